@@ -1,0 +1,1 @@
+"""Countersign: handwritten-signature verification for banks."""

@@ -1,0 +1,1 @@
+"""Profiles and Fix, mandates, decision policy and errors. No I/O."""

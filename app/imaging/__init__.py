@@ -1,0 +1,1 @@
+"""Bytes to clean ink: decode, binarise, remove print, locate, judge quality."""

@@ -1,0 +1,1 @@
+"""Ink to evidence: Manhattan D, stroke distance, copies and gallery search."""
