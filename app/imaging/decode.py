@@ -1,0 +1,90 @@
+"""Bytes to an opened image. The kind of file comes from its bytes, and limits are checked on its header."""
+
+import codecs
+import functools
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PIL import Image, UnidentifiedImageError
+
+from app.imaging import limits
+from app.imaging.ink import ImageTooLarge, UnusableImage
+from app.imaging.pad import draw_strokes
+from app.imaging.pdf import render_pdf
+
+# Pillow knows dozens more, some through outside programs. A bank needs none of them.
+FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
+HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
+# The further frames of a phone's JPEG or HEIC are depth maps and previews, not pages.
+PAGED_FORMATS = ("TIFF", "PNG", "WEBP")
+# Each scan of a progressive JPEG is a pass over every pixel. Encoders write about ten.
+MAX_JPEG_SCANS = 200
+START_OF_SCAN = b"\xff\xda"
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Whatever a decoder raises on a damaged file, and they raise many things, becomes a refusal."""
+    try:
+        yield
+    except (UnusableImage, MemoryError):
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise limits.too_many_pixels() from error
+    except UnidentifiedImageError as error:
+        raise UnusableImage(
+            "unsupported_format",
+            "The file is not a readable PNG, JPEG, TIFF, BMP, WebP, HEIC, PDF or signature_pad JSON. Convert it.",
+        ) from error
+    except Exception as error:
+        raise UnusableImage("damaged_file", "The file is damaged or cut short. Scan or send it again.") from error
+
+
+def open_image(data: bytes, page: int | None) -> Image.Image:
+    """The chosen page, its pixels not yet decoded where the format allows. Use within `decoding()`."""
+    limits.check_bytes(data)
+    if not data:
+        raise UnusableImage("empty_file", "The file is empty. Send it again.")
+    head = data[:1024].removeprefix(codecs.BOM_UTF8).lstrip()
+    if head.startswith(b"%PDF-"):
+        return render_pdf(data, page)
+    if head.startswith((b"[", b"{")):
+        limits.page_index(page, 1)
+        return draw_strokes(data.removeprefix(codecs.BOM_UTF8))
+    is_heic = data[4:8] == b"ftyp" and data[8:12] in HEIC_BRANDS
+    image = Image.open(io.BytesIO(data), formats=[_heic_format()] if is_heic else FORMATS)
+    index = limits.page_index(page, _count_pages(image))
+    if image.format == "TIFF":
+        image.seek(index)
+    elif index:
+        limits.check_pixels(image.width * (index + 1), image.height)  # An animation decodes each frame on the way.
+        image.seek(index)
+    limits.check_pixels(*image.size)
+    if image.info.get("progressive") and data.count(START_OF_SCAN) > MAX_JPEG_SCANS:
+        raise ImageTooLarge("too_many_scans", "The progressive JPEG has too many scans. Save it as a baseline JPEG.")
+    return image
+
+
+def _count_pages(image: Image.Image) -> int:
+    if image.format != "TIFF":
+        return getattr(image, "n_frames", 1) if image.format in PAGED_FORMATS else 1
+    # A TIFF's `n_frames` would follow its chain of pages to the end, however long.
+    for index in range(1, limits.MAX_PAGES + 1):
+        try:
+            image.seek(index)
+        except EOFError:
+            return index
+    return limits.MAX_PAGES + 1
+
+
+@functools.cache
+def _heic_format() -> str:
+    try:
+        import pi_heif
+    except ImportError as error:
+        raise UnusableImage(
+            "unsupported_format", "HEIC support is not installed. Send a JPEG, or install countersign[heic]."
+        ) from error
+    pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
+    return "HEIF"

@@ -1,0 +1,104 @@
+"""Pixels to marks: everything darker than the paper around it, whether pen, print or dust."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from app.imaging.bitmaps import Pieces, as_bytes, pen_width, square
+from app.imaging.ink import Bitmap
+from app.imaging.page import Pixels, to_grey
+
+FAINTEST_INK = 20  # Darkness, out of 255. Show-through and creases stay under it.
+DARKEST_PAPER = 40  # Grey level. Below it lies the scanner's lid or the desk, where ratios are only noise.
+EDGE = 0.45  # A stroke ends where it is this share as dark as its middle, however pale it is.
+FADING = 0.16  # A lifting pen is followed down to this share of its usual darkness.
+GRAIN_TILE = 16  # Pixels. Small enough that some tiles hold only paper, even in a tight crop.
+COARSE_PEN = 3.0  # Pixels. The grey edges of a thinner stroke hold shape that a threshold would lose.
+ENLARGED_PIXELS = 1_500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    bitmap: Bitmap
+    darkness: Pixels | None = None  # 0 on paper, 255 for black. None where the page was bitonal already.
+
+
+def find_marks(pixels: Pixels) -> Marks:
+    grey = to_grey(pixels)
+    if (bitmap := _bitonal(grey)) is not None:
+        return Marks(bitmap)
+    darkness = measure_darkness(~grey if _is_negative(grey) else grey)
+    bitmap = threshold(darkness, ink_level(darkness))
+    pen = pen_width(bitmap)
+    factor = min(3, math.isqrt(ENLARGED_PIXELS // grey.size), math.ceil(COARSE_PEN / pen) if pen else 1)
+    if factor > 1:
+        darkness = np.asarray(cv2.resize(darkness, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC), np.uint8)
+        bitmap = threshold(darkness, ink_level(darkness))
+    return Marks(bitmap, darkness)
+
+
+def _bitonal(grey: Pixels) -> Bitmap | None:
+    """The rarer shade of a page that has at most two, pixel for pixel."""
+    low, high = grey.min(), grey.max()
+    dark = grey == low
+    count = np.count_nonzero(dark)
+    if low != high and count + np.count_nonzero(grey == high) < grey.size:
+        return None
+    return np.asarray(dark if 2 * count <= grey.size else ~dark)
+
+
+def _is_negative(grey: Pixels) -> bool:
+    """Whether thin detail is lighter than its ground. Overall brightness cannot tell: it may be a dark desk's."""
+    step = max(1, math.isqrt(grey.size // 40_000))
+    sample = np.ascontiguousarray(grey[::step, ::step])
+    if np.median(sample) > 180:
+        return False
+    detail = sample.astype(np.float32) - cv2.medianBlur(sample, 15)
+    return bool((detail * detail * detail).sum() > 0)
+
+
+def measure_darkness(grey: Pixels) -> Pixels:
+    """The share of the paper's light that each pixel takes away, which a shadow or a tint does not change."""
+    step = max(2, round(math.sqrt(grey.size) / 300))
+    small = cv2.resize(grey, (-(-grey.shape[1] // step), -(-grey.shape[0] // step)), interpolation=cv2.INTER_LINEAR)
+    # Closing wipes out strokes narrower than its window, and leaves the edge of a shadow where it is.
+    paper = cv2.morphologyEx(cv2.blur(small, (2, 2)), cv2.MORPH_CLOSE, square(17))
+    paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    darkness = cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, DARKEST_PAPER), scale=255)
+    darkness = cv2.GaussianBlur(darkness, (3, 3), 0.6)
+    # Closing follows the brightest grain, so plain paper comes out slightly dark.
+    plain = np.uint8(np.median(darkness[:: 2 * step, :: 2 * step]))
+    return np.asarray(cv2.subtract(darkness, np.full_like(darkness, plain)), np.uint8)
+
+
+def ink_level(darkness: Pixels, where: Bitmap | None = None) -> float:
+    """How dark the middle of a usual stroke is."""
+    counts = cv2.calcHist([darkness], [0], None if where is None else as_bytes(where), [256], [0, 256]).ravel()
+    split = _otsu(counts.astype(np.float64))
+    ink = np.cumsum(counts[split:])
+    return float(split + np.searchsorted(ink, 0.7 * ink[-1]))
+
+
+def _otsu(counts: NDArray[np.float64]) -> int:
+    """The first level of the darker of two classes. OpenCV's own takes no histogram."""
+    below, mass = np.cumsum(counts), np.cumsum(counts * np.arange(256))
+    spread = (mass[-1] * below - mass * below[-1]) ** 2 / np.maximum(below * (below[-1] - below), 1)
+    return int(np.argmax(spread[:-1])) + 1
+
+
+def threshold(darkness: Pixels, level: float) -> Bitmap:
+    """Each stroke at its own width, pale stretches included, provided that somewhere it is clearly ink."""
+    grain = _grain(darkness)
+    floor = max(FAINTEST_INK / 2, FADING * level, min(1.5 * grain, EDGE * level))
+    edges = np.clip(EDGE * np.arange(256), floor, max(floor, EDGE * level)).astype(np.uint8)
+    pieces = Pieces.of(darkness > cv2.LUT(cv2.dilate(darkness, square(5)), edges))
+    return pieces.only(pieces.area_in(darkness > max(FAINTEST_INK, 0.5 * level, 1.4 * floor)) > 0)
+
+
+def _grain(darkness: Pixels) -> float:
+    """How dark the paper's own noise or pattern gets."""
+    peaks = cv2.dilate(darkness, square(GRAIN_TILE))[::GRAIN_TILE, ::GRAIN_TILE]
+    return float(np.percentile(peaks, 30))
