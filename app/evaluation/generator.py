@@ -25,8 +25,8 @@ _SHAPES = [
         [(0, 0), (0.5, 1.3), (1.0, 0.2), (0.2, -0.2), (0.5, 0), (1.2, 0.2)],  # Hook
     )
 ]
-_NATURAL_VARIATION = 0.045
-_FORGER_ERROR = 0.2
+_NATURAL_VARIATION = 0.07
+_FORGER_ERROR = 0.25
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class Signer:
         x, spacing = 0.0, rng.uniform(0.9, 1.4)
         for _ in range(rng.integers(1, 3)):
             capital = rng.uniform((0, -0.8), (2.4, 3.4), (rng.integers(5, 9), 2))
+            capital[0, 1], capital[2, 1] = -0.3, 3.4  # It spans the line's height, whatever else it does.
             paths.append(capital + np.array([x, 0]))
             x += 2.2
             letters = []
