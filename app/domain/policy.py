@@ -1,0 +1,50 @@
+"""What the bank has decided about risk, review, learning and retention. Two people approve each version."""
+
+from decimal import Decimal
+
+from pydantic import Field
+
+from app.domain.terms import Amount, Currency, Strict
+
+
+class RiskBand(Strict):
+    above: Amount
+    false_accept_rate: float = Field(ge=1e-6, le=0.5, description="It can only tighten the calibrated rate.")
+
+
+class AmountRules(Strict):
+    stricter: list[RiskBand] = Field([], max_length=10)
+    review_above: Amount | None = Field(None, description="Above this, a person always looks.")
+
+
+class Learning(Strict):
+    enabled: bool = False
+    dispute_days: int = Field(60, ge=0, le=3650, description="How long a signature must stay uncontested.")
+    days_between: int = Field(7, ge=0, le=3650, description="Between two learned signatures, so no burst takes over.")
+    working_set: int = Field(12, ge=4, le=24, description="References kept; the least useful are retired.")
+    keep_witnessed: int = Field(4, ge=2, le=12, description="Witnessed or imported references never retired.")
+
+
+class Policy(Strict):
+    amounts: dict[Currency, AmountRules] = Field({}, max_length=50, description="By currency.")
+    review_hours: int = Field(24, ge=1, le=24 * 30, description="From a validation to its review's deadline.")
+    learning: Learning = Learning()
+    stale_after_days: int = Field(1825, ge=1, le=36500, description="A profile with no newer reference is flagged.")
+    retention_days: int = Field(1825, ge=0, le=36500, description="From a person's last mandate to their erasure.")
+    exclusive_balls: bool = Field(False, description="Shrink balls until no two customers' overlap.")
+    ex_customer_impostors: bool = Field(False, description="Keep former customers' signatures out of others' balls.")
+
+    def false_accept_rate(self, amount: Decimal | None, currency: str | None, calibrated: float) -> float:
+        rules, amount = self._rules(amount, currency)
+        stricter = (band.false_accept_rate for rule in rules for band in rule.stricter if amount > band.above)
+        return min([calibrated, *stricter])
+
+    def needs_person(self, amount: Decimal | None, currency: str | None) -> bool:
+        rules, amount = self._rules(amount, currency)
+        return any(rule.review_above is not None and amount > rule.review_above for rule in rules)
+
+    def _rules(self, amount: Decimal | None, currency: str | None) -> tuple[list[AmountRules], Decimal]:
+        """An amount that is missing, or in a currency with no rules, counts as the largest there is."""
+        if currency is None or currency not in self.amounts:
+            return list(self.amounts.values()), Decimal("Infinity")
+        return [self.amounts[currency]], Decimal("Infinity") if amount is None else amount

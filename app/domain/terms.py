@@ -1,0 +1,43 @@
+"""The words that every layer shares."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, StringConstraints, WithJsonSchema
+
+Decision = Literal["accept", "review", "reject"]
+Method = Literal["strokes", "hausdorff"]
+Label = Literal["genuine", "forged"]
+Origin = Literal["witnessed", "imported", "contest", "learned", "clerk_forgery", "ex_customer"]
+
+# Safe in a URL's path, and never "." or "..".
+Identifier = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._:@-]{0,63}$")]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Note = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
+Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True), Field(examples=["USD"])]
+Amount = Annotated[
+    Decimal,
+    Field(ge=0, max_digits=19, decimal_places=4, allow_inf_nan=False),
+    PlainSerializer(lambda amount: f"{amount:f}", when_used="json"),
+    WithJsonSchema({"type": "string", "pattern": r"^[0-9]{1,15}(\.[0-9]{1,4})?$", "examples": ["1250.00"]}),
+]
+
+
+class Strict(BaseModel):
+    """Input. A misspelt field is refused, because ignoring it could select a laxer rule."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Reason(BaseModel):
+    """A finding: a code for programs and a sentence for a teller."""
+
+    model_config = ConfigDict(frozen=True)
+
+    code: str
+    message: str
+    subject_id: str | None = Field(None, description="The sample, validation or signatory that the message names.")
+
+
+def strictest(*decisions: Decision) -> Decision:
+    return max(decisions, key=("accept", "review", "reject").index)
