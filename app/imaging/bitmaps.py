@@ -5,6 +5,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from app.imaging.ink import Bitmap, Box
@@ -26,8 +27,10 @@ class Pieces:
 
     @classmethod
     def of(cls, bitmap: Bitmap) -> "Pieces":
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(as_bytes(bitmap), connectivity=8)
-        return cls(bitmap, np.asarray(labels, np.int32), *np.ascontiguousarray(stats[1:].T, np.int32))
+        count, found = cv2.connectedComponents(as_bytes(bitmap), connectivity=8)
+        labels = np.asarray(found, np.int32)
+        left, top, right, bottom, area = _extents(labels, count - 1)
+        return cls(bitmap, labels, left, top, right - left, bottom - top, area)
 
     def __len__(self) -> int:
         return len(self.area)
@@ -47,13 +50,45 @@ class Pieces:
         kept[inked] = chosen[self.labels.ravel()[inked] - 1]
         return kept.reshape(self.bitmap.shape)
 
+    def without(self, unwanted: Choice) -> "Pieces":
+        return Pieces.of(self.only(~unwanted)) if unwanted.any() else self
+
     def area_in(self, mask: Bitmap) -> NDArray[np.intp]:
         """How many pixels of each piece lie in the mask."""
         return np.bincount(self.labels.ravel()[np.flatnonzero(mask & self.bitmap)], minlength=len(self) + 1)[1:]
 
+    @property
+    def some_pixels(self) -> NDArray[np.intp]:
+        """The flat index of one pixel of each piece."""
+        inked, found = np.flatnonzero(self.bitmap), np.zeros(len(self), np.intp)
+        found[self.labels.ravel()[inked] - 1] = inked
+        return found
+
+    def gaps_to(self, box: Box) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Across and down from each piece's box to this one; negative where they overlap."""
+        across = np.maximum(self.left - box.x - box.width, box.x - self.right)
+        return across, np.maximum(self.top - box.y - box.height, box.y - self.bottom)
+
     def box(self, chosen: Choice | NDArray[np.intp]) -> Box:
         left, top = int(self.left[chosen].min()), int(self.top[chosen].min())
         return Box(left, top, int(self.right[chosen].max()) - left, int(self.bottom[chosen].max()) - top)
+
+
+@njit(cache=True, nogil=True)
+def _extents(labels: NDArray[np.int32], count: int) -> NDArray[np.int32]:
+    """OpenCV's own statistics take several times as long as its labelling, because they include the paper."""
+    extents = np.zeros((5, count), np.int32)
+    for y in range(labels.shape[0]):
+        for x in range(labels.shape[1]):
+            piece = labels[y, x] - 1
+            if piece >= 0:
+                if extents[4, piece] == 0:
+                    extents[0, piece], extents[1, piece] = x, y
+                extents[0, piece] = min(extents[0, piece], x)
+                extents[2, piece] = max(extents[2, piece], x + 1)
+                extents[3, piece] = y + 1
+                extents[4, piece] += 1
+    return extents
 
 
 def as_bytes(bitmap: Bitmap) -> NDArray[np.uint8]:
@@ -67,6 +102,14 @@ def bounds(bitmap: Bitmap) -> Box:
 
 def crop(pixels: NDArray[Any], box: Box) -> NDArray[Any]:
     return pixels[max(box.y, 0) : box.y + box.height, max(box.x, 0) : box.x + box.width]
+
+
+def padded(box: Box, by: int) -> Box:
+    return Box(box.x - by, box.y - by, box.width + 2 * by, box.height + 2 * by)
+
+
+def transposed(bitmap: Bitmap) -> Bitmap:
+    return cv2.transpose(as_bytes(bitmap)).view(np.bool_)
 
 
 def square(side: int) -> NDArray[np.uint8]:

@@ -7,37 +7,63 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from app.imaging.bitmaps import Pieces, as_bytes, pen_width, square
-from app.imaging.ink import Bitmap
-from app.imaging.page import Pixels, to_grey
+from app.imaging.bitmaps import Pieces, as_bytes, crop, grown, pen_width, square
+from app.imaging.ink import Bitmap, Box, Document
+from app.imaging.mend import bridge
+from app.imaging.page import Page, Pixels, to_grey
 
 FAINTEST_INK = 20  # Darkness, out of 255. Show-through and creases stay under it.
 DARKEST_PAPER = 40  # Grey level. Below it lies the scanner's lid or the desk, where ratios are only noise.
 EDGE = 0.45  # A stroke ends where it is this share as dark as its middle, however pale it is.
 FADING = 0.16  # A lifting pen is followed down to this share of its usual darkness.
+MAX_FAINT = 0.8  # Faint marks for each clear one.
 GRAIN_TILE = 16  # Pixels. Small enough that some tiles hold only paper, even in a tight crop.
+CHEQUE_INK = 150  # A cheque's print is darker than this, but its pen may not be, nor may its pattern come near.
 COARSE_PEN = 3.0  # Pixels. The grey edges of a thinner stroke hold shape that a threshold would lose.
 ENLARGED_PIXELS = 1_500_000
 
 
 @dataclass(frozen=True, eq=False)
 class Marks:
+    page: Page
     bitmap: Bitmap
     darkness: Pixels | None = None  # 0 on paper, 255 for black. None where the page was bitonal already.
 
+    def cropped(self, box: Box) -> "Marks":
+        darkness = None if self.darkness is None else np.ascontiguousarray(crop(self.darkness, box))
+        return Marks(self.page.cropped(box), np.ascontiguousarray(crop(self.bitmap, box)), darkness)
 
-def find_marks(pixels: Pixels) -> Marks:
-    grey = to_grey(pixels)
+    def with_paler_ink(self, beside: Bitmap) -> "Marks | None":
+        """The marks again, if black print had set the threshold and what is written beside it is much paler."""
+        if self.darkness is None or not beside.any():
+            return None
+        level = ink_level(self.darkness, ~grown(beside, 3))
+        if not max(FAINTEST_INK, 2 * _grain(self.darkness)) < level < 0.7 * ink_level(self.darkness):
+            return None
+        # The print keeps its outline: a lower threshold would only add its blur.
+        bitmap = (threshold(self.darkness, level) & ~grown(beside, 1)) | self.bitmap
+        return Marks(self.page, bridge(bitmap, grown(beside, 1) & (self.darkness > 0.8 * level), 5), self.darkness)
+
+
+def find_marks(page: Page, document: Document) -> Marks:
+    grey = to_grey(page.pixels)
     if (bitmap := _bitonal(grey)) is not None:
-        return Marks(bitmap)
+        return Marks(page, bitmap)
     darkness = measure_darkness(~grey if _is_negative(grey) else grey)
-    bitmap = threshold(darkness, ink_level(darkness))
-    pen = pen_width(bitmap)
-    factor = min(3, math.isqrt(ENLARGED_PIXELS // grey.size), math.ceil(COARSE_PEN / pen) if pen else 1)
-    if factor > 1:
-        darkness = np.asarray(cv2.resize(darkness, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC), np.uint8)
-        bitmap = threshold(darkness, ink_level(darkness))
-    return Marks(bitmap, darkness)
+    marks = _thresholded(page, darkness, document)
+    room = min(3, math.isqrt(ENLARGED_PIXELS // grey.size))
+    if room > 1 and 0 < (pen := pen_width(marks.bitmap)) < COARSE_PEN:
+        factor = min(room, math.ceil(COARSE_PEN / pen))
+        enlarged = cv2.resize(darkness, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
+        return _thresholded(page.enlarged(factor), np.asarray(enlarged, np.uint8), document)
+    return marks
+
+
+def _thresholded(page: Page, darkness: Pixels, document: Document) -> Marks:
+    level = ink_level(darkness)
+    if document == "cheque":
+        return Marks(page, threshold(darkness, min(level, CHEQUE_INK), patterned=True), darkness)
+    return Marks(page, threshold(darkness, level), darkness)
 
 
 def _bitonal(grey: Pixels) -> Bitmap | None:
@@ -77,25 +103,31 @@ def measure_darkness(grey: Pixels) -> Pixels:
 def ink_level(darkness: Pixels, where: Bitmap | None = None) -> float:
     """How dark the middle of a usual stroke is."""
     counts = cv2.calcHist([darkness], [0], None if where is None else as_bytes(where), [256], [0, 256]).ravel()
-    split = _otsu(counts.astype(np.float64))
+    split = otsu(counts.astype(np.float64))
     ink = np.cumsum(counts[split:])
     return float(split + np.searchsorted(ink, 0.7 * ink[-1]))
 
 
-def _otsu(counts: NDArray[np.float64]) -> int:
+def otsu(counts: NDArray[np.float64]) -> int:
     """The first level of the darker of two classes. OpenCV's own takes no histogram."""
     below, mass = np.cumsum(counts), np.cumsum(counts * np.arange(256))
     spread = (mass[-1] * below - mass * below[-1]) ** 2 / np.maximum(below * (below[-1] - below), 1)
     return int(np.argmax(spread[:-1])) + 1
 
 
-def threshold(darkness: Pixels, level: float) -> Bitmap:
+def threshold(darkness: Pixels, level: float, *, patterned: bool = False) -> Bitmap:
     """Each stroke at its own width, pale stretches included, provided that somewhere it is clearly ink."""
-    grain = _grain(darkness)
-    floor = max(FAINTEST_INK / 2, FADING * level, min(1.5 * grain, EDGE * level))
-    edges = np.clip(EDGE * np.arange(256), floor, max(floor, EDGE * level)).astype(np.uint8)
+    faintest = EDGE * level if patterned else min(max(FADING * level, 1.5 * _grain(darkness)), EDGE * level)
+    floor = max(FAINTEST_INK / 2, faintest)
+    ceiling = 255 if patterned else max(floor, EDGE * level)
+    edges = np.clip(EDGE * np.arange(256), floor, ceiling).astype(np.uint8)
     pieces = Pieces.of(darkness > cv2.LUT(cv2.dilate(darkness, square(5)), edges))
-    return pieces.only(pieces.area_in(darkness > max(FAINTEST_INK, 0.5 * level, 1.4 * floor)) > 0)
+    clear = darkness > max(FAINTEST_INK, 0.5 * level, 1.4 * floor)
+    bitmap = pieces.only(pieces.area_in(clear) > 0)
+    # A pen fades for a short way. A web of faint lines that joins it is the paper's pattern.
+    if not patterned and np.count_nonzero(pieces.bitmap & ~grown(clear, 2)) > MAX_FAINT * np.count_nonzero(clear):
+        return threshold(darkness, level, patterned=True)
+    return bitmap
 
 
 def _grain(darkness: Pixels) -> float:

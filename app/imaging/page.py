@@ -3,13 +3,14 @@
 import math
 import threading
 from contextlib import closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
 
+from app.imaging.bitmaps import crop
 from app.imaging.decode import decoding, open_image
 from app.imaging.ink import Box, UnusableImage
 
@@ -28,10 +29,37 @@ _large_page_lock = threading.Lock()
 @dataclass(frozen=True, eq=False)
 class Page:
     pixels: Pixels  # (rows, columns) grey or (rows, columns, 3) RGB.
-    window: Box  # The part of the page that `pixels` shows.
+    placement: NDArray[np.float64]  # (3, 3): takes a point of `pixels` to the upright page at its original size.
     width: int
     height: int
     dpi: float | None  # Across the page, as the file's tag claims.
+
+    def cropped(self, box: Box) -> "Page":
+        shift = np.array([[1, 0, max(box.x, 0)], [0, 1, max(box.y, 0)], [0, 0, 1]])
+        return replace(self, pixels=crop(self.pixels, box), placement=self.placement @ shift)
+
+    def enlarged(self, factor: int) -> "Page":
+        pixels = np.asarray(
+            cv2.resize(self.pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC), np.uint8
+        )
+        return replace(self, pixels=pixels, placement=self.placement @ np.diag([1 / factor, 1 / factor, 1]))
+
+    @property
+    def box(self) -> Box:
+        """Where the pixels are on the page."""
+        corners = self._corners().round(6)
+        (left, top), (right, bottom) = np.floor(corners.min(axis=0)), np.ceil(corners.max(axis=0))
+        return _within(Box(int(left), int(top), int(right - left), int(bottom - top)), self.width, self.height)
+
+    @property
+    def scale(self) -> float:
+        """How many of these pixels there are to one of the file's, across the page."""
+        return self.pixels.shape[1] / math.dist(*self._corners()[:2])
+
+    def _corners(self) -> NDArray[np.float64]:
+        height, width = self.pixels.shape[:2]
+        corners = np.array([(0, 0, 1), (width, 0, 1), (width, height, 1), (0, height, 1)]) @ self.placement.T
+        return np.asarray(corners[:, :2] / corners[:, 2:])
 
 
 def read_page(data: bytes, page: int | None, region: Box | None = None, *, trim: bool = True) -> Page:
@@ -61,7 +89,10 @@ def _read(image: Image.Image, region: Box | None, trim: bool) -> Page:
         part = _without_margins(pixels, part)
         pixels = _reduced(image, part)
     window = _within(Box(*(value * drafted for value in part)), width, height)
-    return Page(_squared(pixels, dpi), window, width, height, dpi[0] if dpi else None)
+    pixels = _squared(pixels, dpi)
+    across, down = window.width / pixels.shape[1], window.height / pixels.shape[0]
+    placement = np.array([[across, 0, window.x], [0, down, window.y], [0, 0, 1]])
+    return Page(pixels, placement, width, height, dpi[0] if dpi else None)
 
 
 def _tagged_dpi(image: Image.Image) -> tuple[float, float] | None:

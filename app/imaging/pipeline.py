@@ -1,19 +1,19 @@
 """From a file's bytes to the clean ink of each signature on it."""
 
 import io
-import math
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from app.imaging import quality
-from app.imaging.bitmaps import Pieces, as_bytes, bounds, crop
-from app.imaging.dust import remove_dust
-from app.imaging.ink import Bitmap, Box, Extraction, FoundSignature, Ink, Reading
+from app.imaging.bitmaps import as_bytes, bounds, crop
+from app.imaging.handwriting import Handwriting, cheque_signatures, lone_signature
+from app.imaging.ink import Bitmap, Extraction, FoundSignature, Ink, Reading, UnusableImage
 from app.imaging.marks import find_marks
-from app.imaging.page import Page, read_page
+from app.imaging.page import read_page
 from app.imaging.resolution import settle_dpi
+from app.imaging.sheet import cut_out_sheet
 
 LONGEST_SIDE = 1600  # Of ink and previews. More detail than this tells nothing further about a hand.
 
@@ -22,11 +22,17 @@ cv2.setNumThreads(1)  # Callers run one extraction a thread; OpenCV's own pool w
 
 def extract(data: bytes, reading: Reading) -> Extraction:
     """Find and clean the signatures in a file, or raise `UnusableImage` with the cause."""
-    page = read_page(data, reading.page, reading.region)
-    marks = find_marks(page.pixels)
-    quality.check_page(marks.bitmap)
-    ink = remove_dust(Pieces.of(marks.bitmap))
-    return Extraction(page.width, page.height, (_signature(ink, page, reading),))
+    page = cut_out_sheet(read_page(data, reading.page, reading.region))
+    whole_cheque = reading.document == "cheque" and reading.region is None
+    marks = find_marks(page, "cheque" if whole_cheque else "signature")
+    try:
+        quality.check_page(marks.bitmap)
+        written = cheque_signatures(marks) if whole_cheque else [lone_signature(marks)]
+    except UnusableImage as refusal:
+        if reading.document == "signature" or whole_cheque or refusal.code != "blank":
+            raise
+        written = []  # The place for the signature is empty: the cheque is unsigned.
+    return Extraction(page.width, page.height, tuple(_judged(writing, reading) for writing in written))
 
 
 def preview(data: bytes, page: int | None) -> bytes:
@@ -39,22 +45,27 @@ def preview(data: bytes, page: int | None) -> bytes:
 
 def warm_up() -> None:
     """Compile and load everything, so that no request pays for it."""
+    card = Image.new("RGB", (500, 260), "white")
+    draw = ImageDraw.Draw(card)
+    draw.rectangle((10, 10, 490, 250), outline="black", width=2)
+    draw.text((150, 200), "Authorised signature", "black", font_size=22)
+    turns = np.linspace(0, 30, 300)
+    loops = np.column_stack([60 + 12 * turns + 30 * np.cos(turns), 150 + 80 * np.sin(turns)])
+    draw.line(loops.ravel().tolist(), "navy", 4)
+    for kind in ("PNG", "JPEG", "TIFF", "WEBP"):
+        buffer = io.BytesIO()
+        card.save(buffer, kind)
+        extract(buffer.getvalue(), Reading())
 
 
-def _signature(ink: Bitmap, page: Page, reading: Reading) -> FoundSignature:
-    """Judge ink that is drawn over the page's window, and say where and how large it is."""
-    across, down = ink.shape[1] / page.window.width, ink.shape[0] / page.window.height
-    inked = bounds(ink)
-    pixels = np.ascontiguousarray(crop(ink, inked))
-    findings = quality.judge(pixels, across)
-    left, top = int(inked.x / across), int(inked.y / down)
-    width = min(math.ceil((inked.x + inked.width) / across), page.window.width) - left
-    height = min(math.ceil((inked.y + inked.height) / down), page.window.height) - top
-    length = max(pixels.shape) / across
-    dpi, assumed = settle_dpi(length, reading.dpi, page.dpi)
-    pixels = _within_longest_side(pixels)
-    box = Box(page.window.x + left, page.window.y + top, width, height)
-    return FoundSignature(Ink(pixels, dpi * (max(pixels.shape) / length), assumed), box, tuple(findings))
+def _judged(writing: Handwriting, reading: Reading) -> FoundSignature:
+    scale = writing.page.scale
+    findings = quality.judge(writing.ink, scale, mixed_with_print=writing.mixed_with_print)
+    length = max(writing.ink.shape) / scale
+    dpi, assumed = settle_dpi(length, reading.dpi, writing.page.dpi)
+    pixels = _within_longest_side(writing.ink)
+    ink = Ink(pixels, round(dpi * max(pixels.shape) / length, 3), assumed)
+    return FoundSignature(ink, writing.page.box, tuple(findings))
 
 
 def _within_longest_side(ink: Bitmap) -> Bitmap:

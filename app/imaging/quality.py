@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from app.imaging.bitmaps import as_bytes, outline_length, pen_width
+from app.imaging.bitmaps import Pieces, as_bytes, outline_length, pen_width
 from app.imaging.ink import Bitmap, Finding, UnusableImage
+from app.imaging.printing import Separation
 
-MAX_COVERAGE = 0.42  # Of the page. The heaviest signatures cover about a third of their own box.
 MAX_EDGE_DENSITY = 0.3  # Outline for each pixel of the page. Static has 0.8, and dense writing 0.15.
 SHORTEST = 40  # Pixels of the file. Under this, letters have no shape left.
 COARSE = 120  # A centimetre at 300 dpi.
@@ -15,6 +15,9 @@ FLATTEST_SHAPE = 0.02  # The same spread, as a share of that along it.
 SHORTEST_STROKE = 14  # All strokes together, in pen widths.
 MAX_FILL = 0.8  # Of the ink's convex hull.
 MAX_TRAVEL = 40  # All strokes together, in diagonals of the ink's box.
+MAX_PIECES = 60  # Of some size. A long name in separate letters has 30.
+
+WHOLE_DOCUMENT_HELP = "Send a cheque with `document=cheque`, or mark the signature with `region`."
 
 
 def check_page(marks: Bitmap) -> None:
@@ -25,6 +28,13 @@ def check_page(marks: Bitmap) -> None:
         raise _noisy()
 
 
+def check_not_a_form(found: Separation) -> None:
+    """A whole cheque or card has other handwriting too, which must not be taken for part of the signature."""
+    rows = {round(caption.foot / (2 * caption.height)) for caption in found.captions}
+    if len(found.captions) >= 6 or (len(rows) >= 3 and len(found.captions) + len(found.rules.level) >= 7):
+        raise UnusableImage("whole_document", f"This looks like a whole cheque or form. {WHOLE_DOCUMENT_HELP}")
+
+
 def blank() -> UnusableImage:
     return UnusableImage(
         "blank", "No handwriting was found: the image is blank, of one colour, or only print. Send the signed part."
@@ -32,10 +42,10 @@ def blank() -> UnusableImage:
 
 
 def _noisy() -> UnusableImage:
-    return UnusableImage("noisy", "The image is mostly noise or pattern. Scan it again, in grey or colour.")
+    return UnusableImage("noisy", f"The image is mostly noise, print or pattern. Scan it again. {WHOLE_DOCUMENT_HELP}")
 
 
-def judge(ink: Bitmap, scale: float) -> list[Finding]:
+def judge(ink: Bitmap, scale: float, *, mixed_with_print: bool) -> list[Finding]:
     """Judge tightly cropped ink that has `scale` pixels for each pixel of the file."""
     pen, length, travel = pen_width(ink), max(ink.shape) / scale, outline_length(ink) / 2
     moments = cv2.moments(as_bytes(ink), binaryImage=True)
@@ -53,6 +63,16 @@ def judge(ink: Bitmap, scale: float) -> list[Finding]:
         raise UnusableImage("blot", "The image holds a blot or a solid shape, not pen strokes. Send a signature.")
     if travel > MAX_TRAVEL * np.hypot(*ink.shape):
         raise _noisy()
+    findings = []
+    if mixed_with_print or _is_cluttered(ink, pen):
+        message = f"Print or a stamp could not be separated from the signature. {WHOLE_DOCUMENT_HELP}"
+        findings.append(Finding("print_remains", message, needs_review=True))
     if length < COARSE:
-        return [Finding("low_resolution", f"The signature is only {length:.0f} pixels long. Scan it at 300 dpi.")]
-    return []
+        findings.append(
+            Finding("low_resolution", f"The signature is only {length:.0f} pixels long. Scan it at 300 dpi.")
+        )
+    return findings
+
+
+def _is_cluttered(ink: Bitmap, pen: float) -> bool:
+    return int(np.count_nonzero(Pieces.of(ink).area >= 4 * pen**2)) > MAX_PIECES

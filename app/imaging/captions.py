@@ -1,0 +1,121 @@
+"""Rows of print: small letters that stand on one line, and reach the same heights, more exactly than a hand's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from app.imaging.bitmaps import Choice, Pieces
+from app.imaging.ink import Bitmap
+from app.imaging.mend import keep_crossing_strokes
+
+SMALLEST_LETTER = 5  # Pixels high.
+FEWEST_LETTERS = 4
+LONG_ROW = 8  # No hand keeps so many letters in line.
+MAX_LETTERS = 6000  # A full page of small print has about 4,000. More is noise, and is left to the quality gate.
+LETTER_GAP = 2.5  # In letter heights: a space, and a letter such as g that hangs below the line.
+ASCENT, DESCENT = 0.2, 0.4  # Room over the tallest letter and under the line, in letter heights.
+
+
+@dataclass(frozen=True)
+class Caption:
+    left: int
+    right: int
+    foot: float  # The row that the letters stand on, where it would meet column 0.
+    slope: float
+    height: float
+    letters: int
+
+    def holds(self, pieces: Pieces) -> Choice:
+        """The pieces that lie wholly in the row: its letters, and also dots, commas and a short word beside it."""
+        foot = self.foot + self.slope * (pieces.left + pieces.width / 2)
+        level = (pieces.top >= foot - (1 + ASCENT) * self.height - 1) & (
+            pieces.bottom <= foot + DESCENT * self.height + 1
+        )
+        reach = LETTER_GAP * self.height
+        return np.asarray(level & (pieces.right > self.left - reach) & (pieces.left < self.right + reach))
+
+
+def find_captions(pieces: Pieces, tallest: float, skew: float) -> list[Caption]:
+    """Rows of print that slope by about `skew`. Only a long row may have letters over `tallest` pixels high."""
+    letters = np.flatnonzero(
+        (pieces.height >= SMALLEST_LETTER) & (pieces.height <= 4 * tallest) & (pieces.width <= 6 * pieces.height)
+    )
+    if not FEWEST_LETTERS <= len(letters) <= MAX_LETTERS:
+        return []
+    letters = letters[np.argsort(pieces.left[letters], kind="stable")]
+    edges = np.stack([side[letters] for side in (pieces.left, pieces.right, pieces.top, pieces.bottom)]).astype(float)
+    rows = _rows(edges, skew)
+    captions = (_caption(*edges[:, rows == row]) for row in np.flatnonzero(np.bincount(rows)[1:]) + 1)
+    return [caption for caption in captions if caption and (caption.height <= tallest or caption.letters >= LONG_ROW)]
+
+
+def _caption(
+    left: NDArray[np.float64], right: NDArray[np.float64], top: NDArray[np.float64], bottom: NDArray[np.float64]
+) -> Caption | None:
+    middle, heights, count = (left + right) / 2, bottom - top, len(left)
+    x = middle - middle.mean()
+    slope = x @ bottom / max(x @ x, 1)
+    foot = bottom.mean() - slope * middle.mean()
+    height = np.sort(heights)[-1 - count // 8]
+    # Type has two heights, of capitals and of small letters. A short row is given less benefit of the doubt.
+    slack = 1 + height // 30
+    alike = np.abs(heights[:, None] - heights) <= slack
+    commonest = alike[alike.sum(axis=1).argmax()]
+    second = alike[:, ~commonest].sum(axis=1).max()
+    regular = commonest.sum() + (second if second > 1 or count > FEWEST_LETTERS else 0) >= 0.8 * count
+    on_line = (bottom - foot - slope * middle).std() <= (0.35 + 0.012 * height) * min(1.5, count / 6)
+    dense = (right - left).sum() >= 0.45 * (right.max() - left[0])
+    # Letters of type are narrow, except where small ones have run together.
+    narrow = count >= LONG_ROW or height <= 14 or np.median(right - left) <= 1.15 * height
+    if not (regular and on_line and dense and narrow):
+        return None
+    return Caption(int(left[0]), int(right.max()), float(foot), float(slope), float(height), count)
+
+
+@njit(cache=True, nogil=True)
+def _rows(edges: NDArray[np.float64], skew: float) -> NDArray[np.int64]:
+    """Number the rows from 1, for letters given from left to right. 0 marks a letter in no row."""
+    left, right, top, bottom = edges[0], edges[1], edges[2], edges[3]
+    rows, members, found = np.zeros(len(left), np.int64), np.zeros(len(left), np.int64), 0
+    for first in range(len(left)):
+        if rows[first]:
+            continue
+        origin, height, end = (left[first] + right[first]) / 2, bottom[first] - top[first], right[first]
+        count, sum_x, sum_y, sum_xx, sum_xy = 1, 0.0, bottom[first], 0.0, 0.0
+        members[0], slope, level = first, 0.0, bottom[first]
+        for letter in range(first + 1, len(left)):
+            if left[letter] > end + LETTER_GAP * height:
+                break
+            x = (left[letter] + right[letter]) / 2 - origin
+            y, size = bottom[letter] - skew * x, bottom[letter] - top[letter]
+            slack = 1.1 + 0.04 * height + 0.1 * (left[letter] - end + height) / count**2
+            if rows[letter] or abs(y - level - slope * x) > slack or not 0.55 * height <= size <= 1.7 * height:
+                continue
+            members[count], count = letter, count + 1
+            sum_x, sum_y, sum_xx, sum_xy = sum_x + x, sum_y + y, sum_xx + x * x, sum_xy + x * y
+            slope = (sum_xy - sum_x * sum_y / count) / (sum_xx - sum_x * sum_x / count + height * height)
+            level, height, end = (sum_y - slope * sum_x) / count, max(height, size), max(end, right[letter])
+        if count >= FEWEST_LETTERS:
+            found += 1
+            for member in members[:count]:
+                rows[member] = found
+    return rows
+
+
+def erase_captions(pieces: Pieces, captions: list[Caption]) -> tuple[Bitmap, Bitmap]:
+    """What is left, and the part of it that was traced through print and so may be wrong."""
+    printed = np.any([caption.holds(pieces) for caption in captions], axis=0)
+    rest = pieces.only(~printed).copy()
+    traced = np.zeros_like(rest)
+    for caption in captions:
+        # Letters that touch the signature were not found, and may be the row's first or last.
+        reach = int(1.5 * caption.height)
+        columns = np.arange(max(0, caption.left - reach), min(rest.shape[1], caption.right + reach))
+        foot = np.rint(caption.foot + caption.slope * columns).astype(np.intp)
+        rows = (foot + np.arange(-int(caption.height) - 3, 3)[:, None]).clip(0, rest.shape[0] - 1)
+        band = rest[rows, columns]
+        if band.any():
+            rest[rows, columns] = traced[rows, columns] = keep_crossing_strokes(np.ascontiguousarray(band))
+    return rest, traced & rest

@@ -1,0 +1,163 @@
+"""Where the signatures are on a cheque: the handwriting at the lower right that fills in no other field.
+
+No template is used. Lengths are in hundredths of the cheque's width (1.5 to 2 mm), called units.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from app.imaging.bitmaps import Choice, Pieces, as_bytes, bounds, crop, pen_width, square
+from app.imaging.ink import Bitmap, Box
+from app.imaging.printing import Separation
+
+Group = NDArray[np.intp]  # Indices of pieces.
+
+ASPECTS = (1.6, 3.4)  # Width over height. Cheques run from 2.0 to 2.8.
+TALLEST_LETTER = 2.2  # Units. Captions are set in 6 to 12 point, and the MICR line is 3 mm high.
+# Shares of the cheque's height and width.
+HEADING = 0.3  # Above this are only the bank's name and the date.
+ZONE_TOP, ZONE_BOTTOM, ZONE_LEFT = 0.55, 0.93, 0.42  # Where the middle of a signature may be.
+LOWEST_FIELD = 0.66  # The amount, and in Europe the place and date, are written above this.
+MAX_STROKES = 400  # Pieces. A signature zone with more holds a pattern, of which only the largest can matter.
+MAX_SIGNATURES = 4
+
+
+def cheque_outline(marks: Bitmap) -> Box:
+    """The page, or the part of it that is printed on where a cheque lies on a larger scan."""
+    height, width = marks.shape
+    printed = bounds(marks)
+    if ASPECTS[0] <= width / height <= ASPECTS[1] and printed.width > 0.8 * width:
+        return Box(0, 0, width, height)
+    pieces = Pieces.of(marks)
+    size = np.maximum(pieces.width, pieces.height)
+    printed = pieces.box(size >= min(size.max(), width / 150))
+    margin = printed.width // 50
+    left, top = max(0, printed.x - margin), max(0, printed.y - margin)
+    return Box(left, top, min(printed.width + 2 * margin, width - left), min(printed.height + 2 * margin, height - top))
+
+
+def locate_signatures(found: Separation, top: int) -> list[Bitmap]:
+    """The ink of each signature, in reading order, on a cheque whose first `top` rows were left out."""
+    pieces = found.writing
+    width, height = pieces.bitmap.shape[1], top + pieces.bitmap.shape[0]
+    unit = width / 100
+    written = ~(_ornaments(pieces, unit) | _field_entries(found, top, height, unit))
+    written &= (pieces.bottom + top > 0.5 * height) & (pieces.right > 0.25 * width)
+    strokes = np.flatnonzero(written & ((pieces.height >= 1.3 * unit) | (pieces.width >= 3 * unit)))
+    strokes = strokes[np.argsort(-pieces.area[strokes], kind="stable")[:MAX_STROKES]]
+
+    def in_zone(box: Box) -> bool:
+        x, y = (box.x + box.width / 2) / width, (top + box.y + box.height / 2) / height
+        return x >= ZONE_LEFT and ZONE_TOP <= y <= ZONE_BOTTOM
+
+    words = _words(pieces, strokes, unit)
+    groups = [group for group in _join(words, found, unit) if in_zone(pieces.box(group))]
+    groups = _signatures(pieces, groups, unit)
+    small = written.copy()
+    small[strokes] = False
+    inks = []
+    for group in sorted(groups, key=lambda group: pieces.box(group).x + 3 * pieces.box(group).y):
+        chosen = small & (np.maximum(*pieces.gaps_to(pieces.box(group))) <= unit)
+        small &= ~chosen
+        chosen[group] = True
+        inks.append(pieces.only(chosen))
+    return inks
+
+
+def _ornaments(pieces: Pieces, unit: float) -> Choice:
+    """Logos and padlocks, which are solid; bar codes, which repeat; and the border."""
+    height, width = pieces.bitmap.shape
+    core = cv2.morphologyEx(as_bytes(pieces.bitmap), cv2.MORPH_OPEN, square(max(3, round(0.55 * unit))))
+    solid = pieces.area_in(core.view(np.bool_)) > 0.65 * pieces.area
+    bars = (pieces.area > 0.6 * pieces.width * pieces.height) & (np.maximum(pieces.width, pieces.height) > unit)
+    some = np.flatnonzero(bars)[:MAX_STROKES]
+    repeated = np.zeros(len(pieces), bool)
+    for start, end in ((pieces.left[some], pieces.right[some]), (pieces.top[some], pieces.bottom[some])):
+        alike = (np.abs(start[:, None] - start) <= 2) & (np.abs(end[:, None] - end) <= 2)
+        repeated[some] |= (alike.sum(axis=1) >= 5) & (end - start > unit)
+    border = (pieces.left > width - 2.5 * unit) | (pieces.top > height - 3 * unit)
+    return np.asarray(solid | repeated | border)
+
+
+def _field_entries(found: Separation, top: int, height: int, unit: float) -> Choice:
+    """Writing that stands on the line of the payee, the amount, the place or the date."""
+    pieces = found.writing
+    x, y = pieces.left + pieces.width / 2, pieces.top + pieces.height / 2
+    entries = np.zeros(len(pieces), bool)
+    for rule in found.rules.level:
+        if top + rule.row < LOWEST_FIELD * height:
+            row = rule.row + rule.slope * (x - (rule.start + rule.end) / 2)
+            entries |= (rule.start < x) & (x < rule.end + unit) & (y < row) & (pieces.bottom < row + 2 * unit)
+    return entries
+
+
+def _words(pieces: Pieces, strokes: Group, unit: float) -> list[Group]:
+    """Strokes that are side by side, or nearly touch from above."""
+    left, top, right, bottom = (side[strokes] for side in (pieces.left, pieces.top, pieces.right, pieces.bottom))
+    across = np.maximum(left[:, None] - right, left - right[:, None])
+    down = np.maximum(top[:, None] - bottom, top - bottom[:, None])
+    near = ((across <= 2 * unit) & (down < 0)) | ((across < 0) & (down <= 0.8 * unit))
+    return list(_connected(near, [strokes[[index]] for index in range(len(strokes))]))
+
+
+def _connected(near: NDArray[np.bool_], groups: list[Group]) -> Iterator[Group]:
+    unseen = np.ones(len(groups), bool)
+    while unseen.any():
+        members = latest = np.arange(len(groups)) == unseen.argmax()
+        while latest.any():
+            latest = near[latest].any(axis=0) & ~members
+            members = members | latest
+        unseen &= ~members
+        yield np.concatenate([groups[index] for index in np.flatnonzero(members)])
+
+
+def _join(words: list[Group], found: Separation, unit: float) -> list[Group]:
+    """Join a first name to a surname, and either to its underline, but not two people's signatures."""
+    pieces = found.writing
+    words = sorted(words, key=lambda word: -pieces.area[word].sum())[: 6 * MAX_SIGNATURES]
+    boxes = [pieces.box(word) for word in words]
+    places = [_place(box, found, unit) for box in boxes]
+    near = np.zeros((len(words), len(words)), bool)
+    for (i, a), (j, b) in combinations(enumerate(boxes), 2):
+        across = max(a.x - b.x - b.width, b.x - a.x - a.width)
+        down = max(a.y - b.y - b.height, b.y - a.y - a.height)
+        lower, higher = sorted((a.height, b.height))
+        beside = down < -0.3 * lower and across <= min(10 * unit, 2.5 * higher)
+        apart = places[i] and places[j] and not places[i] & places[j] and min(a.width, b.width) > 8 * unit
+        too_long = a.width + b.width + across > 38 * unit and across > 3.5 * unit
+        flourish = across < 0 and down <= 2.5 * unit and len(words[j]) <= 2 and b.height < 0.5 * a.height
+        near[i, j] = near[j, i] = (beside and not apart and not too_long) or flourish
+    return list(_connected(near, words))
+
+
+def _place(box: Box, found: Separation, unit: float) -> set[int]:
+    """The printed lines that writing stands on. Each signatory has a line of their own, if any has."""
+    x, y = box.x + box.width / 2, box.y + box.height / 2
+    return {
+        number
+        for number, rule in enumerate(found.rules.level)
+        if rule.start <= x <= rule.end and y < rule.row_at(x) < box.y + box.height + 4 * unit
+    }
+
+
+def _signatures(pieces: Pieces, groups: list[Group], unit: float) -> list[Group]:
+    """The groups that are large enough, and open enough, to be a signature."""
+    measured = []
+    for group in groups:
+        box, area = pieces.box(group), pieces.area[group].sum()
+        travel = area / pen_width(np.isin(crop(pieces.labels, box), group + 1))
+        tall = pieces.height[group].max() >= 2 * unit and box.height >= 2.4 * unit
+        if tall and box.width >= 3 * unit and travel >= 16 * unit and area < 0.45 * box.width * box.height:
+            measured.append((travel, box, group))
+    measured.sort(key=lambda entry: -entry[0])
+
+    def is_entry_above(box: Box, other: Box) -> bool:
+        overlap = min(box.x + box.width, other.x + other.width) - max(box.x, other.x)
+        return overlap > -5 * unit and box.y + box.height < other.y + unit and box.height < 4.5 * unit
+
+    measured = [entry for entry in measured if not any(is_entry_above(entry[1], other) for _, other, _ in measured)]
+    return [group for travel, _, group in measured[:MAX_SIGNATURES] if travel >= 0.25 * measured[0][0]]

@@ -1,0 +1,99 @@
+"""Ink of another colour than the pen's: a rubber stamp, or print that the signature runs through."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from app.imaging.bitmaps import Pieces, bounds, crop, grown
+from app.imaging.captions import find_captions
+from app.imaging.frames import has_frame
+from app.imaging.ink import Bitmap
+from app.imaging.marks import Marks, otsu
+from app.imaging.mend import bridge
+
+Tints = NDArray[np.float32]  # (…, 2): how much redder and bluer than the paper, for each unit of darkness.
+
+DISTINCT = 0.17  # Between the tints of two inks. Black has 0, blue ballpoint about 0.3, a red stamp 0.5.
+SMALLEST_SHARE = 0.02  # Less ink of another colour than this is fringing from the scanner or from JPEG.
+HARMLESS_SHARE = 0.12
+POOLING = 5  # Pixels. JPEG keeps colour at half the resolution, and less well.
+
+
+def keep_pen_colour(marks: Marks, writing: Bitmap, printed: Bitmap) -> tuple[Bitmap, bool]:
+    """The writing without the other colours, and whether two are left that could each be the pen's."""
+    if marks.darkness is None or marks.page.pixels.ndim == 2 or not writing.any():
+        return writing, False
+    tints = _tints(marks)
+    known_print = np.median(tints[printed][::5], axis=0) if np.count_nonzero(printed) > 100 else None
+    for _ in range(2):  # A card may have both print and a stamp.
+        layers = _two_inks(tints, writing)
+        if layers is None:
+            break
+        odds = [_print_evidence(layer, tints, known_print) for layer in layers]
+        if odds[0] == odds[1]:
+            return writing, min(map(np.count_nonzero, layers)) > HARMLESS_SHARE * np.count_nonzero(writing)
+        pen, other = layers if odds[0] < odds[1] else layers[::-1]
+        # Where the pen crosses lighter print, it is still darker than that print ever is.
+        darker = marks.darkness > 1.25 * np.percentile(marks.darkness[other], 90)
+        writing = bridge(_without_flecks(pen | (other & darker), other), other, POOLING + 2)
+    return writing, False
+
+
+def _tints(marks: Marks) -> Tints:
+    assert marks.darkness is not None
+    luma, *chroma = cv2.split(cv2.cvtColor(marks.page.pixels, cv2.COLOR_RGB2YCrCb))
+    plain = ~marks.bitmap[::4, ::4]
+    plain[0, 0] = True
+    paper_luma = max(float(np.median(luma[::4, ::4][plain])), 1)
+    window = (POOLING, POOLING)
+    light, dark = (cv2.boxFilter(plane, cv2.CV_32F, window) for plane in (luma, marks.darkness))
+    absorbed = np.maximum(dark, 12) * np.maximum(light, 30) / np.maximum(255 - dark, 60)
+    planes = []
+    for plane in chroma:
+        paper = (float(np.median(plane[::4, ::4][plain])) - 128) / paper_luma
+        planes.append((cv2.boxFilter(plane, cv2.CV_32F, window) - 128 - paper * light) / absorbed)
+    return np.asarray(cv2.merge(planes), np.float32)
+
+
+def _two_inks(tints: Tints, writing: Bitmap) -> tuple[Bitmap, Bitmap] | None:
+    """Split the writing along the direction in which its colour varies most, if it falls into two there."""
+    sample = tints[writing]
+    if len(sample) < 100:
+        return None
+    along = sample @ np.linalg.eigh(np.cov(sample.T))[1][:, 1]
+    low, high = np.percentile(along, (0.5, 99.5))
+    if high - low < DISTINCT:
+        return None
+    levels = np.clip((along - low) * 255 / (high - low), 0, 255).astype(np.intp)
+    upper = levels >= otsu(np.bincount(levels, minlength=256).astype(np.float64))
+    share = min(upper.mean(), 1 - upper.mean())
+    if share < SMALLEST_SHARE:
+        return None
+    first, second = np.median(sample[upper], axis=0), np.median(sample[~upper], axis=0)
+    weaker, stronger = sorted((np.hypot(*first), np.hypot(*second)))
+    # One pen is more vivid where it is pale, but keeps its hue, and passes through every shade between.
+    one_hue = first @ second > 0.93 * weaker * stronger and weaker > 0.33 * stronger
+    centres = np.median(along[upper]), np.median(along[~upper])
+    between = np.mean(np.abs(along - np.mean(centres)) < (centres[0] - centres[1]) / 8)
+    if np.hypot(*(first - second)) < DISTINCT or one_hue or between > 0.45 * share:
+        return None
+    layer = np.zeros_like(writing)
+    layer[writing] = along > np.mean(centres)
+    return layer, writing & ~layer
+
+
+def _print_evidence(layer: Bitmap, tints: Tints, known_print: Tints | None) -> int:
+    """Shape counts for more than hue, since some people do sign in red or green."""
+    tint = np.median(tints[layer], axis=0)
+    redder, bluer = tint
+    pen_hue = np.hypot(redder, bluer) < DISTINCT or (bluer > 0 and redder < 0.25 * bluer)
+    ink = np.ascontiguousarray(crop(layer, bounds(layer)))
+    lettered = sum(row.letters for row in find_captions(Pieces.of(ink), max(ink.shape) / 4, 0)) >= 6
+    like_print = known_print is not None and np.hypot(*(tint - known_print)) < 0.7 * DISTINCT
+    return 2 * bool(lettered or has_frame(ink)) + 2 * bool(like_print) + (not pen_hue)
+
+
+def _without_flecks(pen: Bitmap, other: Bitmap) -> Bitmap:
+    """Drop the edges of the other ink, whose colour is too faint to be read rightly."""
+    pieces = Pieces.of(pen)
+    return pieces.only(pieces.area_in(grown(other, 2)) < 0.7 * pieces.area)

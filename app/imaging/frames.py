@@ -1,0 +1,73 @@
+"""Rings and boxes that are still in the ink. Two signatures in the same frame would look alike."""
+
+import cv2
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from app.imaging.bitmaps import as_bytes, grown
+from app.imaging.ink import Bitmap
+
+SIZE = 200  # Pixels along the longer side, at which the outline is examined.
+SPOKES = 72
+
+
+def has_frame(ink: Bitmap) -> bool:
+    """Whether tightly cropped ink holds a true circle, or is enclosed by a rectangle or a true oval."""
+    step = max(1, max(ink.shape) // SIZE)
+    small = np.ascontiguousarray(grown(ink, step // 2)[::step, ::step])
+    outlines, _ = cv2.findContours(as_bytes(small), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    if not outlines or min(small.shape) < 12:
+        return False
+    points = np.concatenate(outlines)
+    return _has_ring(small, points.reshape(-1, 2)) or _is_enclosed(small, cv2.convexHull(points).reshape(-1, 2))
+
+
+def _is_enclosed(ink: Bitmap, hull: NDArray[np.integer]) -> bool:
+    rim = cv2.polylines(np.zeros(ink.shape, np.uint8), [hull], True, (1,)).view(np.bool_)
+    inked = np.count_nonzero(rim & grown(ink, 2)) / np.count_nonzero(rim)
+    if inked < 0.55:  # Three sides of a box are more than this.
+        return False
+    area = cv2.contourArea(hull)
+    if area > 0.9 * np.prod(cv2.minAreaRect(hull)[1]):
+        return True
+    if inked < 0.95:
+        return False
+    oval = cv2.fitEllipse(np.argwhere(rim)[:, ::-1].astype(np.float32))
+    drawn = cv2.ellipse(np.zeros(ink.shape, np.uint8), oval, (1,), 2).view(np.bool_)
+    return bool(np.count_nonzero(rim & drawn) > 0.97 * np.count_nonzero(rim))
+
+
+@njit(cache=True, nogil=True)
+def _has_ring(ink: Bitmap, outline: NDArray[np.int32]) -> bool:
+    """Try the circle through each three points of the outline: a stamp's ring is inked all the way round."""
+    for spacing in (12, 25, 50):
+        for first in range(0, len(outline) - 2 * spacing, 4):
+            x, y = outline[first + spacing, 0], outline[first + spacing, 1]
+            ax, ay = outline[first, 0] - x, outline[first, 1] - y
+            bx, by = outline[first + 2 * spacing, 0] - x, outline[first + 2 * spacing, 1] - y
+            turn = 2 * (ax * by - ay * bx)
+            if turn == 0:
+                continue
+            a, b = ax * ax + ay * ay, bx * bx + by * by
+            across, down = (by * a - ay * b) / turn, (ax * b - bx * a) / turn
+            radius = np.hypot(across, down)
+            if (
+                radius >= SIZE / 10
+                and _inked(ink, x + across, y + down, radius - 0.7, 0.96)
+                and not _inked(ink, x + across, y + down, radius + 3, 0.4)
+            ):
+                return True
+    return False
+
+
+@njit(cache=True, nogil=True)
+def _inked(ink: Bitmap, x: float, y: float, radius: float, share: float) -> bool:
+    missed = 0
+    for spoke in range(SPOKES):
+        angle = 2 * np.pi * (spoke * 29 % SPOKES) / SPOKES  # Out of order, so that an arc fails early.
+        row, column = round(y + radius * np.sin(angle)), round(x + radius * np.cos(angle))
+        missed += not (0 <= row < ink.shape[0] and 0 <= column < ink.shape[1] and ink[row, column])
+        if missed > (1 - share) * SPOKES:
+            return False
+    return True

@@ -1,0 +1,83 @@
+"""From marks to the pen's own ink, for a signature by itself and for those on a cheque."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.imaging import cheque, quality
+from app.imaging.bitmaps import Pieces, bounds, crop, grown, padded
+from app.imaging.colours import keep_pen_colour
+from app.imaging.dust import remove_dust
+from app.imaging.frames import has_frame
+from app.imaging.ink import Bitmap, UnusableImage
+from app.imaging.marks import Marks, ink_level, threshold
+from app.imaging.page import Page
+from app.imaging.printing import Separation, remove_print
+from app.imaging.rules import find_cheque_rules, find_rules
+
+TALLEST_CAPTION = 0.3  # Of the height of all the marks. A short row of taller letters is neat handwriting.
+MAX_TRACED = 0.3  # The share of a signature that may have been traced through print.
+
+
+@dataclass(frozen=True, eq=False)
+class Handwriting:
+    page: Page  # The part of the page that `ink` lies over, pixel for pixel.
+    ink: Bitmap
+    mixed_with_print: bool
+
+
+def lone_signature(marks: Marks) -> Handwriting:
+    found = _separate(inked := marks.cropped(bounds(marks.bitmap)))
+    if paler := marks.with_paler_ink(beside=_placed(found.printed, marks)):
+        found = _separate(inked := paler.cropped(bounds(paler.bitmap)))
+    quality.check_not_a_form(found)
+    return _finish(inked, found.writing, found.printed, found.traced)
+
+
+def cheque_signatures(marks: Marks) -> list[Handwriting]:
+    outline = cheque.cheque_outline(marks.bitmap)
+    top = int(cheque.HEADING * outline.height)
+    marks = marks.cropped(outline._replace(y=outline.y + top, height=outline.height - top))
+    found = remove_print(marks.bitmap, find_cheque_rules(marks.bitmap), cheque.TALLEST_LETTER * outline.width / 100)
+    if outline.width < cheque.ASPECTS[0] * outline.height or not (found.captions or found.rules.level):
+        raise UnusableImage(
+            "not_a_cheque",
+            "No cheque was found. Send its whole front, upright, or give `region`, or `document=signature`.",
+        )
+    signatures = []
+    for ink in cheque.locate_signatures(found, top):
+        box = padded(bounds(ink), outline.width // 100)
+        part, ink, printed = marks.cropped(box), np.ascontiguousarray(crop(ink, box)), crop(found.printed, box)
+        traced = None if found.traced is None else crop(found.traced, box)
+        signatures.append(_finish(part, Pieces.of(_at_pen_level(part, ink)), printed, traced))
+    return signatures
+
+
+def _separate(marks: Marks) -> Separation:
+    return remove_print(marks.bitmap, find_rules(marks.bitmap), TALLEST_CAPTION * marks.bitmap.shape[0])
+
+
+def _placed(part: Bitmap, marks: Marks) -> Bitmap:
+    whole = np.zeros_like(marks.bitmap)
+    crop(whole, bounds(marks.bitmap))[:] = part
+    return whole
+
+
+def _at_pen_level(marks: Marks, ink: Bitmap) -> Bitmap:
+    """A cheque is thresholded for its print. Now that the pen is known, do it again for the pen."""
+    if marks.darkness is None:
+        return ink
+    others = grown(marks.bitmap & ~ink, 1) & ~ink
+    pieces = Pieces.of(threshold(marks.darkness, ink_level(marks.darkness, grown(ink, 2) & ~others)) & ~others)
+    return pieces.only(pieces.area_in(ink) > 0)
+
+
+def _finish(marks: Marks, writing: Pieces, printed: Bitmap, traced: Bitmap | None) -> Handwriting:
+    pen, two_inks = keep_pen_colour(marks, writing.bitmap, printed)
+    ink = remove_dust(writing if pen is writing.bitmap else Pieces.of(pen))
+    if not ink.any():
+        raise quality.blank()
+    box = bounds(ink)
+    guessed = traced is not None and np.count_nonzero(traced & ink) > MAX_TRACED * np.count_nonzero(ink)
+    ink = np.ascontiguousarray(crop(ink, box))
+    return Handwriting(marks.page.cropped(box), ink, two_inks or guessed or has_frame(ink))
