@@ -54,10 +54,13 @@ def find_captions(pieces: Pieces, tallest: float, skew: float) -> list[Caption]:
 def _caption(
     left: NDArray[np.float64], right: NDArray[np.float64], top: NDArray[np.float64], bottom: NDArray[np.float64]
 ) -> Caption | None:
-    middle, heights, count = (left + right) / 2, bottom - top, len(left)
-    x = middle - middle.mean()
-    slope = x @ bottom / max(x @ x, 1)
-    foot = bottom.mean() - slope * middle.mean()
+    middle = (left + right) / 2
+    slope, foot = _foot(middle, bottom)
+    if len(left) >= LONG_ROW:  # A bracket or a J may have been taken in, and would spoil the fit.
+        off = np.abs(bottom - foot - slope * middle)
+        middle, top, bottom = (values[off <= 3 * np.median(off) + 1] for values in (middle, top, bottom))
+        slope, foot = _foot(middle, bottom)
+    heights, count = bottom - top, len(bottom)
     height = np.sort(heights)[-1 - count // 8]
     # Type has two heights, of capitals and of small letters. A short row is given less benefit of the doubt.
     slack = 1 + height // 30
@@ -71,7 +74,13 @@ def _caption(
     narrow = count >= LONG_ROW or height <= 14 or np.median(right - left) <= 1.15 * height
     if not (regular and on_line and dense and narrow):
         return None
-    return Caption(int(left[0]), int(right.max()), float(foot), float(slope), float(height), count)
+    return Caption(int(left[0]), int(right.max()), foot, slope, float(height), count)
+
+
+def _foot(middle: NDArray[np.float64], bottom: NDArray[np.float64]) -> tuple[float, float]:
+    x = middle - middle.mean()
+    slope = x @ bottom / max(x @ x, 1)
+    return float(slope), float(bottom.mean() - slope * middle.mean())
 
 
 @njit(cache=True, nogil=True)

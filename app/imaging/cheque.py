@@ -3,15 +3,14 @@
 No template is used. Lengths are in hundredths of the cheque's width (1.5 to 2 mm), called units.
 """
 
-from collections.abc import Iterator
 from itertools import combinations
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from app.imaging.bitmaps import Choice, Pieces, as_bytes, bounds, crop, pen_width, square
+from app.imaging.bitmaps import Choice, Pieces, bounds, crop, pen_width
 from app.imaging.ink import Bitmap, Box
+from app.imaging.ornaments import ornaments
 from app.imaging.printing import Separation
 
 Group = NDArray[np.intp]  # Indices of pieces.
@@ -20,8 +19,9 @@ ASPECTS = (1.6, 3.4)  # Width over height. Cheques run from 2.0 to 2.8.
 TALLEST_LETTER = 2.2  # Units. Captions are set in 6 to 12 point, and the MICR line is 3 mm high.
 # Shares of the cheque's height and width.
 HEADING = 0.3  # Above this are only the bank's name and the date.
-ZONE_TOP, ZONE_BOTTOM, ZONE_LEFT = 0.55, 0.93, 0.42  # Where the middle of a signature may be.
+ZONE_TOP, ZONE_BOTTOM, ZONE_LEFT = 0.55, 0.9, 0.42  # Where the middle of a signature may be.
 LOWEST_FIELD = 0.66  # The amount, and in Europe the place and date, are written above this.
+WIDEST_SPACE, LONGEST_SIGNATURE = 10, 38  # Units.
 MAX_STROKES = 400  # Pieces. A signature zone with more holds a pattern, of which only the largest can matter.
 MAX_SIGNATURES = 4
 
@@ -45,7 +45,7 @@ def locate_signatures(found: Separation, top: int) -> list[Bitmap]:
     pieces = found.writing
     width, height = pieces.bitmap.shape[1], top + pieces.bitmap.shape[0]
     unit = width / 100
-    written = ~(_ornaments(pieces, unit) | _field_entries(found, top, height, unit))
+    written = ~(ornaments(pieces, unit) | _field_entries(found, top, height, unit))
     written &= (pieces.bottom + top > 0.5 * height) & (pieces.right > 0.25 * width)
     strokes = np.flatnonzero(written & ((pieces.height >= 1.3 * unit) | (pieces.width >= 3 * unit)))
     strokes = strokes[np.argsort(-pieces.area[strokes], kind="stable")[:MAX_STROKES]]
@@ -68,30 +68,19 @@ def locate_signatures(found: Separation, top: int) -> list[Bitmap]:
     return inks
 
 
-def _ornaments(pieces: Pieces, unit: float) -> Choice:
-    """Logos and padlocks, which are solid; bar codes, which repeat; and the border."""
-    height, width = pieces.bitmap.shape
-    core = cv2.morphologyEx(as_bytes(pieces.bitmap), cv2.MORPH_OPEN, square(max(3, round(0.55 * unit))))
-    solid = pieces.area_in(core.view(np.bool_)) > 0.65 * pieces.area
-    bars = (pieces.area > 0.6 * pieces.width * pieces.height) & (np.maximum(pieces.width, pieces.height) > unit)
-    some = np.flatnonzero(bars)[:MAX_STROKES]
-    repeated = np.zeros(len(pieces), bool)
-    for start, end in ((pieces.left[some], pieces.right[some]), (pieces.top[some], pieces.bottom[some])):
-        alike = (np.abs(start[:, None] - start) <= 2) & (np.abs(end[:, None] - end) <= 2)
-        repeated[some] |= (alike.sum(axis=1) >= 5) & (end - start > unit)
-    border = (pieces.left > width - 2.5 * unit) | (pieces.top > height - 3 * unit)
-    return np.asarray(solid | repeated | border)
-
-
 def _field_entries(found: Separation, top: int, height: int, unit: float) -> Choice:
     """Writing that stands on the line of the payee, the amount, the place or the date."""
     pieces = found.writing
-    x, y = pieces.left + pieces.width / 2, pieces.top + pieces.height / 2
-    entries = np.zeros(len(pieces), bool)
+    x, entries = pieces.left + pieces.width / 2, np.zeros(len(pieces), bool)
     for rule in found.rules.level:
         if top + rule.row < LOWEST_FIELD * height:
             row = rule.row + rule.slope * (x - (rule.start + rule.end) / 2)
-            entries |= (rule.start < x) & (x < rule.end + unit) & (y < row) & (pieces.bottom < row + 2 * unit)
+            entries |= (
+                (rule.start < x)
+                & (x < rule.end + unit)
+                & (pieces.top < row + unit / 2)
+                & (pieces.bottom < row + 2.5 * unit)
+            )
     return entries
 
 
@@ -101,18 +90,15 @@ def _words(pieces: Pieces, strokes: Group, unit: float) -> list[Group]:
     across = np.maximum(left[:, None] - right, left - right[:, None])
     down = np.maximum(top[:, None] - bottom, top - bottom[:, None])
     near = ((across <= 2 * unit) & (down < 0)) | ((across < 0) & (down <= 0.8 * unit))
-    return list(_connected(near, [strokes[[index]] for index in range(len(strokes))]))
-
-
-def _connected(near: NDArray[np.bool_], groups: list[Group]) -> Iterator[Group]:
-    unseen = np.ones(len(groups), bool)
+    words, unseen = [], np.ones(len(strokes), bool)
     while unseen.any():
-        members = latest = np.arange(len(groups)) == unseen.argmax()
+        members = latest = np.arange(len(strokes)) == unseen.argmax()
         while latest.any():
             latest = near[latest].any(axis=0) & ~members
             members = members | latest
         unseen &= ~members
-        yield np.concatenate([groups[index] for index in np.flatnonzero(members)])
+        words.append(strokes[members])
+    return words
 
 
 def _join(words: list[Group], found: Separation, unit: float) -> list[Group]:
@@ -121,17 +107,23 @@ def _join(words: list[Group], found: Separation, unit: float) -> list[Group]:
     words = sorted(words, key=lambda word: -pieces.area[word].sum())[: 6 * MAX_SIGNATURES]
     boxes = [pieces.box(word) for word in words]
     places = [_place(box, found, unit) for box in boxes]
-    near = np.zeros((len(words), len(words)), bool)
+    links = []
     for (i, a), (j, b) in combinations(enumerate(boxes), 2):
         across = max(a.x - b.x - b.width, b.x - a.x - a.width)
         down = max(a.y - b.y - b.height, b.y - a.y - a.height)
         lower, higher = sorted((a.height, b.height))
-        beside = down < -0.3 * lower and across <= min(10 * unit, 2.5 * higher)
-        apart = places[i] and places[j] and not places[i] & places[j] and min(a.width, b.width) > 8 * unit
-        too_long = a.width + b.width + across > 38 * unit and across > 3.5 * unit
-        flourish = across < 0 and down <= 2.5 * unit and len(words[j]) <= 2 and b.height < 0.5 * a.height
-        near[i, j] = near[j, i] = (beside and not apart and not too_long) or flourish
-    return list(_connected(near, words))
+        beside = down < -0.3 * lower and across <= min(WIDEST_SPACE * unit, 2.5 * higher)
+        apart = places[i] and places[j] and not places[i] & places[j] and min(a.width, b.width) > 6 * unit
+        one_stroke = pieces.area[words[j]].sum() < 0.4 * unit * (b.width + b.height) and len(words[j]) <= 2
+        if (beside and not apart) or (one_stroke and across < 0 and down <= 2.5 * unit and b.height < 0.5 * a.height):
+            links.append((across, i, j))
+    owner = np.arange(len(words))
+    for across, i, j in sorted(links):  # Narrow spaces first, so that what is left unjoined is the widest.
+        both = (owner == owner[i]) | (owner == owner[j])
+        joined = pieces.box(np.concatenate([words[index] for index in np.flatnonzero(both)]))
+        if across <= 3.5 * unit or joined.width <= LONGEST_SIGNATURE * unit:
+            owner[both] = owner[i]
+    return [np.concatenate([words[index] for index in np.flatnonzero(owner == name)]) for name in np.unique(owner)]
 
 
 def _place(box: Box, found: Separation, unit: float) -> set[int]:
@@ -150,7 +142,7 @@ def _signatures(pieces: Pieces, groups: list[Group], unit: float) -> list[Group]
     for group in groups:
         box, area = pieces.box(group), pieces.area[group].sum()
         travel = area / pen_width(np.isin(crop(pieces.labels, box), group + 1))
-        tall = pieces.height[group].max() >= 2 * unit and box.height >= 2.4 * unit
+        tall = pieces.height[group].max() >= 1.6 * unit and box.height >= 2 * unit
         if tall and box.width >= 3 * unit and travel >= 16 * unit and area < 0.45 * box.width * box.height:
             measured.append((travel, box, group))
     measured.sort(key=lambda entry: -entry[0])

@@ -40,7 +40,7 @@ def remove_dust(pieces: Pieces) -> Bitmap:
     joined = np.isin(trail, trail[strokes])
     specks = pieces.area[~kept & ~joined]
     if len(specks) >= DUSTY:
-        kept = strokes | (kept & (pieces.area > 1.3 * np.percentile(specks, 90)))
+        kept = strokes | (kept & (pieces.area > 1.5 * np.percentile(specks, 90)))
     return pieces.only(kept | joined)
 
 

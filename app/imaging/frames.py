@@ -28,6 +28,11 @@ def _is_enclosed(ink: Bitmap, hull: NDArray[np.integer]) -> bool:
     inked = np.count_nonzero(rim & grown(ink, 2)) / np.count_nonzero(rim)
     if inked < 0.55:  # Three sides of a box are more than this.
         return False
+    # A frame leaves paper between itself and the writing. Letters that happen to fill a rectangle do not.
+    inside = cv2.fillConvexPoly(np.zeros(ink.shape, np.uint8), hull, (1,)).view(np.bool_)
+    margin = inside & grown(rim, 6) & ~grown(rim, 4)
+    if np.count_nonzero(ink & margin) >= 0.12 * np.count_nonzero(margin):
+        return False
     area = cv2.contourArea(hull)
     if area > 0.9 * np.prod(cv2.minAreaRect(hull)[1]):
         return True

@@ -1,6 +1,6 @@
 """From marks to the pen's own ink, for a signature by itself and for those on a cheque."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from app.imaging.dust import remove_dust
 from app.imaging.frames import has_frame
 from app.imaging.ink import Bitmap, UnusableImage
 from app.imaging.marks import Marks, ink_level, threshold
+from app.imaging.ornaments import without_bar_codes
 from app.imaging.page import Page
 from app.imaging.printing import Separation, remove_print
 from app.imaging.rules import find_cheque_rules, find_rules
@@ -38,7 +39,9 @@ def cheque_signatures(marks: Marks) -> list[Handwriting]:
     outline = cheque.cheque_outline(marks.bitmap)
     top = int(cheque.HEADING * outline.height)
     marks = marks.cropped(outline._replace(y=outline.y + top, height=outline.height - top))
-    found = remove_print(marks.bitmap, find_cheque_rules(marks.bitmap), cheque.TALLEST_LETTER * outline.width / 100)
+    unit = outline.width / 100
+    found = remove_print(marks.bitmap, find_cheque_rules(marks.bitmap), cheque.TALLEST_LETTER * unit)
+    found = replace(found, writing=without_bar_codes(found.writing, unit))
     if outline.width < cheque.ASPECTS[0] * outline.height or not (found.captions or found.rules.level):
         raise UnusableImage(
             "not_a_cheque",

@@ -60,11 +60,7 @@ def trace_lines(bitmap: Bitmap, shortest: int, thickest: int) -> list[Line]:
 
 def _measure(bitmap: Bitmap, middles: Floats, thicknesses: Floats) -> Line:
     alone = thicknesses > 0
-    # Past its true end a trace may hop onto a stroke, but never stays on it for long.
-    changes = np.flatnonzero(np.diff(alone, prepend=False, append=False))
-    starts, ends = changes[::2], changes[1::2]
-    steady = ends - starts >= min(10, (ends - starts).max() / 2)
-    start, end = int(starts[steady][0]), int(ends[steady][-1])
+    start, end = _true_extent(thicknesses)
     columns = start + np.flatnonzero(alone[start:end])
     seen = len(columns) / (end - start)
     # A stroke that grazes the line thickens it and shifts its middle, so those columns have no say.
@@ -92,6 +88,18 @@ def _measure(bitmap: Bitmap, middles: Floats, thicknesses: Floats) -> Line:
         broken=np.count_nonzero(thicknesses[start:end] == 0) / (end - start),
         hanging=_hanging(bitmap, start, middle, int(usual)),
     )
+
+
+def _true_extent(thicknesses: Floats) -> tuple[int, int]:
+    """Past its end a trace may hop onto strokes and the feet of letters. Those stretches are short, and not alone."""
+    changes = np.flatnonzero(np.diff(thicknesses != 0, prepend=False, append=False))
+    starts, ends = changes[::2], changes[1::2]
+    counted = np.concatenate([[0], np.cumsum(thicknesses > 0)])
+    alone = counted[ends] - counted[starts]
+    most = alone.max()
+    dash = (alone == ends - starts) & (alone >= min(10, most / 2))
+    part = dash | (alone >= min(15 * thicknesses.max(), most / 3))
+    return int(starts[part][0]), int(ends[part][-1])
 
 
 def erase_line(bitmap: Bitmap, line: Line) -> None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.imaging.bitmaps import outline_length, transposed
-from app.imaging.ink import Bitmap
+from app.imaging.bitmaps import crop, outline_length, transposed
+from app.imaging.ink import Bitmap, Box
 from app.imaging.lines import Line, erase_line, trace_lines
 
 # Distances from a straight line or an arc, in pixels. Rounding to whole pixels alone gives up to 0.29.
@@ -50,7 +50,7 @@ def find_rules(marks: Bitmap) -> Rules:
     if not level and not upright:
         return Rules([], [])
     pen = _pen_beside(marks, level + upright)
-    level = [line for line in level if not (_is_headline(line) and _same_width(line, pen))]
+    level = [line for line in level if not (_is_headline(line, marks) and _same_width(line, pen))]
     sure = Rules(
         [line for line in level if _is_rule(line, width, height, pen) or _has_corner(line, width, upright, height)],
         [line for line in upright if _is_rule(line, height, width, pen) or _has_corner(line, height, level, width)],
@@ -66,18 +66,25 @@ def find_cheque_rules(marks: Bitmap) -> Rules:
     width = marks.shape[1]
     thickest = 4 + width // 200
     level = _candidates(marks, max(SHORTEST, width // 16), thickest)
+    long = [line for line in level if line.length > 0.4 * width]
     skew = Rules(level, []).skew
-    slack = 0.003 if abs(skew) < 0.003 else 0.008  # A tilted cheque is often a photo, whose lines converge.
+    # Microprint, a worn scanner or a camera make all of a cheque's lines less true.
+    ragged = max([RULER_STRAIGHT] + [1.3 * line.wobble for line in long])
+    slack = 0.004 if abs(skew) < 0.003 and ragged == RULER_STRAIGHT else 0.01
     level = [
         line
         for line in level
-        if line.length > 0.4 * width
-        or (line.wobble <= RULER_STRAIGHT and abs(line.slope - skew) <= slack and not _is_headline(line))
+        if line in long
+        or (
+            line.wobble <= (NEARLY_STRAIGHT if line.length > 0.3 * width else ragged)
+            and abs(line.slope - skew) <= slack
+            and not _is_headline(line, marks)
+        )
     ]
     upright = [
         line
         for line in _candidates(transposed(marks), max(SHORTEST, width // 40), thickest)
-        if line.wobble <= RULER_STRAIGHT
+        if line.wobble <= ragged
         and abs(line.slope + skew) <= PARALLEL
         and (line.length > 0.15 * width or _joins(line, level))
     ]
@@ -105,9 +112,14 @@ def _same_width(line: Line, pen: float) -> bool:
     return 0.62 * pen < line.thickness < 1.6 * pen
 
 
-def _is_headline(line: Line) -> bool:
-    """Letters hang from it all along. Some writers do draw it with a ruler."""
-    return line.hanging >= max(2, line.length / (45 * line.thickness))
+def _is_headline(line: Line, marks: Bitmap) -> bool:
+    """Letters hang from it all along, and little is above it. Some writers do draw it with a ruler."""
+    if line.hanging < max(2, line.length / (45 * line.thickness)):
+        return False
+    top, bottom = int(line.middle.min() - line.thickness), int(line.middle.max() + line.thickness) + 1
+    depth = int(8 * line.thickness)
+    above, below = (crop(marks, Box(line.start, row, line.length, depth)) for row in (max(top, 0) - depth, bottom))
+    return np.count_nonzero(below) > np.count_nonzero(above)
 
 
 def _is_rule(line: Line, extent: int, breadth: int, pen: float) -> bool:
