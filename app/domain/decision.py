@@ -10,7 +10,9 @@ from app.domain.verdict import Verdict
 
 _MISSING = Reason(code="signature_missing", message="No signature was found on the cheque.")
 _UNMATCHED = Reason(code="unmatched_signature", message="The mandate is met, but another signature is in doubt.")
-_LARGE = Reason(code="amount_needs_review", message="The bank's policy has a person look at this, or a missing, amount.")
+_LARGE = Reason(
+    code="amount_needs_review", message="The bank's policy has a person look at this, or a missing, amount."
+)
 
 
 def decide(

@@ -38,3 +38,7 @@ class Busy(Refusal):
 
 class Misconfigured(Exception):
     """The installation cannot start. The message tells the operator what to change."""
+
+
+class Stale(Exception):
+    """What was read before the image work changed before the write. The use case starts again."""

@@ -18,7 +18,10 @@ def worth_learning(specimen: Specimen, profile: Profile, calibration: Calibratio
 
     Without that anchor, a patient forger could walk the profile away one accepted step at a time.
     """
-    if judge(specimen, profile, "strokes", calibration, calibration.false_accept_rate / _CONFIDENCE).decision != "accept":
+    if (
+        judge(specimen, profile, "strokes", calibration, calibration.false_accept_rate / _CONFIDENCE).decision
+        != "accept"
+    ):
         return False
     if specimen.original_among([reference.specimen for reference in profile.references]) is not None:
         return False

@@ -123,7 +123,9 @@ def check_mandate(
         return outcome("review", f"Whether the mandate is met depends on the amount in {mandate.currency}.")
     nearest = min(bands[0].rules, key=lambda rule: mandate.shortfall(rule, possible))
     missing = mandate.shortfall(nearest, possible)
-    return outcome("reject", f"The mandate needs {' or '.join(map(in_words, bands[0].rules))}; {missing} more must sign.")
+    return outcome(
+        "reject", f"The mandate needs {' or '.join(map(in_words, bands[0].rules))}; {missing} more must sign."
+    )
 
 
 def in_words(rule: Rule) -> str:

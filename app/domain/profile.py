@@ -86,8 +86,8 @@ def fix(samples: Sequence[Sample], added: Sequence[Sample], retired: Collection[
             if opposed.origin not in ("learned", "ex_customer") or new.origin in ("learned", "ex_customer"):
                 raise Conflict(
                     "contradictory_labels",
-                    f"This signature is a copy of sample {opposed.id}, which is on record as {opposed.label}; it cannot "
-                    f"be {new.label} as well. If that sample is wrong, retire it or reverse its contest first.",
+                    f"This signature is a copy of sample {opposed.id}, which is on record as {opposed.label}; "
+                    f"it cannot be {new.label} too. If that sample is wrong, retire it or reverse its contest first.",
                 )
             kept.remove(opposed)
         kept.append(new)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from app.imaging.ink import Bitmap
-from app.matching.frame import Density, framed
+from app.matching.frame import framed
 from app.matching.sketch import LENGTH, Sketches, squared_distances
 
 _SKETCH_GAP = (0.16 * LENGTH) ** 2
@@ -24,4 +24,6 @@ def is_copy(a: Bitmap, b: Bitmap) -> bool:
 
 def likeness(a: Bitmap, b: Bitmap) -> float:
     first, second = framed(a, 192, 96, 2.4), framed(b, 192, 96, 2.4)
-    return float(np.corrcoef(cv2.GaussianBlur(first, (0, 0), 1).ravel(), cv2.GaussianBlur(second, (0, 0), 1).ravel())[0, 1])
+    return float(
+        np.corrcoef(cv2.GaussianBlur(first, (0, 0), 1).ravel(), cv2.GaussianBlur(second, (0, 0), 1).ravel())[0, 1]
+    )

@@ -18,7 +18,7 @@ def framed(pixels: Bitmap, width: int, height: int, reach: float) -> Density:
 
 @njit(cache=True, nogil=True)
 def _framed(rows: Words, width: int, height: int, reach: float) -> Density:
-    xs, ys = _ink_points(rows)
+    xs, ys = ink_points(rows)
     xs -= xs.mean()
     ys -= ys.mean()
     spread_x = max(np.sqrt((xs * xs).mean()), 1.0)
@@ -40,7 +40,7 @@ def _framed(rows: Words, width: int, height: int, reach: float) -> Density:
 
 
 @njit(cache=True, nogil=True)
-def _ink_points(rows: Words) -> tuple[Density, Density]:
+def ink_points(rows: Words) -> tuple[Density, Density]:
     count = 0
     for word in rows.ravel():
         while word:

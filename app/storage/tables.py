@@ -1,0 +1,313 @@
+"""The schema. The migrations in alembic/ build it, and a test holds the two equal."""
+
+import secrets
+import time
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Dialect,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+
+class Moment(TypeDecorator[datetime]):
+    """Always UTC. SQLite keeps no zone, and PostgreSQL answers in the session's."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+def new_id(kind: str) -> str:
+    """Sorted by time, so that ids serve as cursors and indexes grow at one end."""
+    return f"{kind}_{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
+
+
+Id = String().with_variant(String(collation="C"), "postgresql")  # Byte order, so that a prefix is a range.
+Serial = BigInteger().with_variant(Integer(), "sqlite")
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+data_keys = Table(
+    "data_keys",
+    metadata,
+    Column("owner", Id, primary_key=True),  # A signatory, a batch, or the installation itself.
+    Column("wrapped", LargeBinary, nullable=False),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("digest", LargeBinary, nullable=False, unique=True),
+    Column("person", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("expires_at", Moment),
+    Column("revoked_at", Moment),
+)
+
+signatories = Table(
+    "signatories",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("name", Text),
+    Column("enrolled_at", Moment, nullable=False),
+    Column("erased_at", Moment),
+    Column("legal_hold", Boolean, nullable=False, default=False),
+    Column("profile_version", Integer, nullable=False),
+    Column("newest_reference_at", Moment, nullable=False, index=True),
+    Column("presented", Integer, nullable=False, default=0),  # The ordinal of their latest signature.
+    Column("learned_through", Integer, nullable=False, default=0),  # The last ordinal considered for learning.
+    Column("recent_reviews", BigInteger, nullable=False, default=0),  # One bit for each recent verdict.
+    Column("often_in_review", Boolean, nullable=False, default=False),
+    Column("resembles", Id, index=True),
+    Index(None, "often_in_review", "id"),
+)
+
+# Derived from the samples, encrypted, and rebuilt when `recipe` is not the running one.
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("signatory_id", ForeignKey(signatories.c.id), primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("recipe", Text, nullable=False, index=True),
+    Column("codes", LargeBinary, nullable=False),
+    Column("derived", LargeBinary, nullable=False),
+)
+
+images = Table(
+    "images",
+    metadata,
+    Column("id", Id, primary_key=True),  # Of the sample, result or proposal that it shows.
+    Column("signatory_id", ForeignKey(signatories.c.id), nullable=False),
+    Column("ordinal", Integer),  # Among the signatures that this person presented for validation.
+    # The next three serve to find copies.
+    Column("original_id", Id),  # The sample or validation that first showed this ink.
+    Column("fingerprint", LargeBinary, index=True),
+    Column("sketch", LargeBinary),
+    Column("bitmap", LargeBinary, nullable=False),
+    Index(None, "signatory_id", "ordinal", unique=True),
+)
+
+samples = Table(
+    "samples",
+    metadata,
+    Column("id", ForeignKey(images.c.id), primary_key=True),
+    Column("signatory_id", ForeignKey(signatories.c.id), nullable=False, index=True),
+    Column("label", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("vouched_by", Text, nullable=False),
+    Column("approved_by", Text),
+    Column("made_by", Text),  # Who drew a clerk forgery.
+    Column("source_id", Id, index=True),  # The proposal, validation or ex-customer that it came from.
+    Column("added_at", Moment, nullable=False),
+    Column("retired_at", Moment),
+    Column("radius", Integer),
+    Column("redundant", Boolean, nullable=False, default=False),
+    Column("rival_distance", Integer),
+    Column("usefulness", Integer, nullable=False, default=0),
+    Column("last_useful_at", Moment),
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("method", Text, nullable=False),
+    Column("mandates", JSON, nullable=False),  # Every version, in the order approved.
+    Column("lockout", JSON, nullable=False),
+    Column("opened_at", Moment, nullable=False),
+    Column("opened_by", Text, nullable=False),
+    Column("closed_at", Moment),
+)
+
+authorities = Table(
+    "authorities",
+    metadata,
+    Column("account_id", ForeignKey(accounts.c.id), primary_key=True),
+    Column("signatory_id", ForeignKey(signatories.c.id), primary_key=True, index=True),
+    Column("ends_at", Moment),  # When a new mandate, or closing, takes it away.
+)
+
+validations = Table(
+    "validations",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("account_id", ForeignKey(accounts.c.id), nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("decision", Text, nullable=False),
+    Column("detail", Text, nullable=False),  # The answer as JSON, less its results.
+    Index(None, "account_id", "id"),
+    Index(None, "account_id", "decision", "id"),
+)
+
+results = Table(
+    "results",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("validation_id", ForeignKey(validations.c.id), nullable=False, index=True),
+    Column("signatory_id", ForeignKey(signatories.c.id), nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("detail", Text, nullable=False),
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("id", ForeignKey(validations.c.id), primary_key=True),
+    Column("account_id", Id, nullable=False),
+    Column("batch_id", Id),
+    Column("reason", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("deadline", Moment, nullable=False),
+    Column("claimed_by", Text),
+    Column("claimed_until", Moment),
+    Column("resolution", Text),
+    Column("note", Text),
+    Column("resolved_by", Text),
+    Column("resolved_at", Moment),
+    Index(None, "status", "deadline", "id"),
+    Index(None, "account_id", "status", "deadline"),
+    Index(None, "batch_id", "status", "deadline"),
+)
+
+# Everything that takes a second person: contests and changes.
+proposals = Table(
+    "proposals",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("account_id", Id, index=True),
+    Column("signatory_id", Id, index=True),
+    Column("validation_id", Id, index=True),
+    Column("exclusive", Id, unique=True),  # What no second live proposal may be about.
+    Column("content", JSON, nullable=False),
+    Column("note", Text),
+    Column("proposed_by", Text, nullable=False),
+    Column("proposed_at", Moment, nullable=False),
+    Column("decided_by", Text),
+    Column("decided_at", Moment),
+    Column("decision_note", Text),
+    Index(None, "status", "id"),
+)
+
+policies = Table(
+    "policies",
+    metadata,
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("content", Text, nullable=False),
+    Column("approved_at", Moment, nullable=False),
+)
+
+audit_events = Table(
+    "audit_events",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("sequence", BigInteger, unique=True),  # With `chain`, set by the sealer once the event is committed.
+    Column("at", Moment, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("account_id", Id),
+    Column("subject_id", Id),
+    Column("detail", Text, nullable=False),
+    Column("mac", LargeBinary, nullable=False),
+    Column("chain", LargeBinary),
+    Index(None, "account_id", "sequence"),
+    Index(None, "subject_id", "sequence"),
+)
+
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("name", Id, primary_key=True),
+    Column("total", BigInteger, nullable=False),
+)
+
+idempotency_keys = Table(
+    "idempotency_keys",
+    metadata,
+    Column("key", LargeBinary, primary_key=True),
+    Column("payload", LargeBinary, nullable=False),
+    Column("resource_id", Id, nullable=False),
+    Column("created_at", Moment, nullable=False, index=True),
+)
+
+batches = Table(
+    "batches",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("digest", LargeBinary, unique=True),  # Cleared when it is cancelled, so the file can be sent again.
+    Column("kind", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("submitted_by", Text, nullable=False),
+    Column("submitted_at", Moment, nullable=False),
+    Column("finished_at", Moment),
+    Column("findings", JSON, nullable=False),
+    Column("total", Integer, nullable=False),
+    *(Column(outcome, Integer, nullable=False, default=0) for outcome in ("accept", "review", "reject", "failed")),
+)
+
+batch_items = Table(
+    "batch_items",
+    metadata,
+    Column("batch_id", ForeignKey(batches.c.id), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("outcome", Text, nullable=False),  # pending, a decision, failed or cancelled.
+    Column("record", Text, nullable=False),
+    Column("account_id", Text),
+    Column("transaction_id", Text),
+    Column("amount", Text),
+    Column("currency", Text),
+    Column("document", Text),
+    Column("validation_id", Id),
+    Column("score", Float),
+    Column("code", Text),
+    Column("message", Text),
+    Index(None, "batch_id", "outcome", "position"),
+)
+
+# A batch's images, encrypted, until each is validated.
+batch_uploads = Table(
+    "batch_uploads",
+    metadata,
+    Column("batch_id", ForeignKey(batches.c.id), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+# The job queue on SQLite. On PostgreSQL, procrastinate has tables of its own.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("arguments", JSON, nullable=False),
+    Column("due_at", Moment, nullable=False, index=True),
+)
