@@ -1,0 +1,35 @@
+"""One cheque or signature of a batch, whichever kind of file it came in."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from pydantic import TypeAdapter, ValidationError
+
+from app.domain.errors import Invalid
+from app.domain.terms import Identifier, Reason
+from app.imaging.ink import Document
+
+_IDENTIFIER: TypeAdapter[str] = TypeAdapter(Identifier)
+
+
+@dataclass
+class Item:
+    record: str  # Where it stands in the file, for messages.
+    document: Document
+    account_id: str | None = None
+    transaction_id: str | None = None
+    amount: Decimal | None = None
+    currency: str | None = None
+    image: bytes | None = None
+    fault: Reason | None = None  # This item fails, and the others go on.
+
+    def fail(self, error: Invalid) -> None:
+        self.fault = self.fault or Reason(code=error.code, message=str(error))
+
+
+def identifier(text: str, field: str) -> str:
+    try:
+        return _IDENTIFIER.validate_python(text)
+    except ValidationError:
+        message = f"{text[:80]!r} is not an id: use 1 to 64 letters, digits and . _ : @ -"
+        raise Invalid(f"bad_{field}", message, field) from None

@@ -1,0 +1,123 @@
+"""A CSV manifest, as spreadsheets save it and people type it."""
+
+import csv
+import io
+import itertools
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from decimal import Decimal
+
+from pydantic import TypeAdapter, ValidationError
+
+from app.domain.errors import Invalid
+from app.domain.terms import Amount
+from app.formats.archive import Archive
+from app.formats.items import identifier
+
+_REQUIRED = ("account", "image")
+_ALIASES = {
+    **dict.fromkeys(("accountid", "accountnumber", "accountno"), "account"),
+    **dict.fromkeys(("file", "filename", "imagefile", "imagepath"), "image"),
+    **dict.fromkeys(("transactionid", "transaction"), "transaction_id"),
+    "signatoryid": "signatory",
+}
+_HEADER_WITHIN = 20  # Rows, for titles above it.
+_SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "$": "D"}  # How the currency's code must end.
+_AMOUNT: TypeAdapter[Decimal] = TypeAdapter(Amount)
+
+
+def find_manifest(archive: Archive) -> str | None:
+    tables = [name for name in archive.names if name.casefold().endswith((".csv", ".tsv"))]
+    named = [name for name in tables if posixpath.basename(name).casefold() == "manifest.csv"] or tables
+    if len(named) > 1:
+        raise Invalid("which_manifest", f"There are several tables ({named[0]}, {named[1]}). Keep one manifest.csv.")
+    return named[0] if named else None
+
+
+class Manifest:
+    """Iterate for each row's place and its cells by column. Cells stay text, so leading zeros stay too."""
+
+    def __init__(self, name: str, data: bytes, optional: Collection[str]) -> None:
+        self.name = name
+        try:
+            self._text = data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise Invalid("bad_manifest", f"{name}, line {line}, is not UTF-8. Save it as 'CSV UTF-8'.") from None
+        self._delimiter, self._skip, self._columns = self._header()
+        known = {*_REQUIRED, *optional}
+        if twice := [column for column in known if self._columns.count(column) > 1]:
+            raise Invalid("bad_manifest", f"{name} has two columns for {twice[0]}.")
+        self.ignored = [column for column in self._columns if column and column not in known]
+
+    def __iter__(self) -> Iterator[tuple[str, dict[str, str], Invalid | None]]:
+        try:
+            for number, cells in itertools.islice(enumerate(self._rows(self._delimiter, True), 1), self._skip, None):
+                cells = [_unwrapped(cell) for cell in cells]
+                if not any(cells) or [_column(cell) for cell in cells] == self._columns:
+                    continue
+                spills = any(cell for column, cell in itertools.zip_longest(self._columns, cells) if column is None)
+                fault = Invalid("bad_row", f"It has more cells than the header. Quote any with {self._delimiter!r}.")
+                yield (
+                    f"{self.name}, row {number}",
+                    dict(zip(self._columns, cells, strict=False)),
+                    fault if spills else None,
+                )
+        except csv.Error as error:
+            raise Invalid("bad_manifest", f"{self.name} has a quote that is not closed properly: {error}.") from None
+
+    def _rows(self, delimiter: str, strict: bool) -> Iterator[list[str]]:
+        return csv.reader(
+            io.StringIO(self._text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
+        )
+
+    def _header(self) -> tuple[str, int, list[str]]:
+        for delimiter in ",;\t|":
+            try:
+                for number, cells in enumerate(itertools.islice(self._rows(delimiter, False), _HEADER_WITHIN), 1):
+                    columns = [_column(cell) for cell in cells]
+                    if all(column in columns for column in _REQUIRED):
+                        return delimiter, number, columns
+            except csv.Error:
+                continue
+        raise Invalid("bad_manifest", f"{self.name} needs a header row with the columns `account` and `image`.")
+
+
+def account_of(row: dict[str, str]) -> str:
+    text = row.get("account", "")
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
+        raise Invalid(
+            "bad_account", f"{text} is a number that a spreadsheet rounded. Format the column as text.", "account"
+        )
+    return identifier(text, "account")
+
+
+def amount_of(text: str, currency: str | None) -> Decimal:
+    """Either mark may be the decimal one. What could be read two ways is refused."""
+    bare = re.sub(r"[\s'\u2019]", "", text)
+    for symbol, ending in _SYMBOLS.items():
+        if currency and currency.endswith(ending):
+            bare = bare.strip(symbol)
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", bare):
+        raise Invalid("ambiguous_amount", f"{text!r} may have decimals or thousands. Write two decimals.", "amount")
+    for group, point in (",.", ".,"):
+        whole = rf"\d+|[1-9]\d{{0,2}}(?:\{group}\d{{2,3}})*\{group}\d{{3}}"
+        if re.fullmatch(rf"(?:{whole})(?:\{point}\d+)?", bare, re.ASCII):
+            try:
+                return _AMOUNT.validate_python(bare.replace(group, "").replace(point, "."))
+            except ValidationError:
+                break
+    raise Invalid("bad_amount", f"{text[:40]!r} is not an amount. Write it like 1250.00.", "amount")
+
+
+def _column(heading: str) -> str:
+    name = re.sub(r"[\W_]", "", heading.casefold())
+    return _ALIASES.get(name, name)
+
+
+def _unwrapped(cell: str) -> str:
+    """Undo the two ways of making a spreadsheet keep leading zeros."""
+    cell = cell.strip().strip("\u200b\ufeff")
+    match = re.fullmatch(r"""="(.*)"|'(\d.*)""", cell)
+    return (match[1] or match[2] or "") if match else cell
