@@ -1,0 +1,119 @@
+"""The jobs that work through a batch. An item's outcome commits with its validation, so it is recorded once."""
+
+import logging
+from contextlib import suppress
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, delete, select, update
+from sqlalchemy.exc import SQLAlchemyError
+
+from app.domain.errors import Busy, Misconfigured, Refusal
+from app.domain.roles import SCHEDULER, Actor
+from app.imaging.ink import Reading
+from app.services.bank import Bank
+from app.services.batches import CHUNK, batch_row, finish, key_owner
+from app.services.validating import Presentation, validate
+from app.services.validations import Validation
+from app.storage.tables import batch_items, batch_uploads, batches
+from app.storage.vault import Cipher
+
+_log = logging.getLogger(__name__)
+_JOBS_AT_ONCE = 40
+_ABANDONED_AFTER = timedelta(hours=6)
+_THIS = {"batch_id": bindparam("batch"), "position": bindparam("item")}
+_UPLOAD = select(batch_uploads.c.content).filter_by(**_THIS)
+_DISCARD = delete(batch_uploads).filter_by(**_THIS)
+_SETTLE = update(batch_items).filter_by(**_THIS, outcome="pending")
+_COUNT = {
+    outcome: update(batches)
+    .filter_by(id=bindparam("batch"), status="running")
+    .values({outcome: batches.c[outcome] + 1})
+    .returning(batches.c.total - batches.c.accept - batches.c.review - batches.c.reject - batches.c.failed)
+    for outcome in ("accept", "review", "reject", "failed")
+}
+
+
+class _Settled(Exception):
+    """Another worker recorded this item first, or the batch was cancelled."""
+
+
+def fan_out(bank: Bank, batch_id: str, first: int) -> None:
+    """Queue a stretch of the batch, with the rest behind it: a large batch then shares the workers with others."""
+    with bank.database.write() as connection:
+        row, beyond = batch_row(connection, batch_id), first + _JOBS_AT_ONCE * CHUNK
+        if row.status == "running":
+            for start in range(first, min(beyond, row.total + 1), CHUNK):
+                bank.jobs.enqueue(connection, "clear", batch_id=batch_id, first=start)
+            if beyond <= row.total:
+                bank.jobs.enqueue(connection, "fan_out", batch_id=batch_id, first=beyond)
+
+
+def clear(bank: Bank, batch_id: str, first: int) -> None:
+    pending = select(batch_items).filter_by(batch_id=batch_id, outcome="pending")
+    pending = pending.where(batch_items.c.position.between(first, first + CHUNK - 1)).order_by(batch_items.c.position)
+    with bank.database.read() as connection:
+        actor = Actor(batch_row(connection, batch_id).submitted_by, "system")
+        cipher, items = bank.vault.find(connection, key_owner(batch_id)), connection.execute(pending).all()
+    for item in items if cipher else ():
+        if not bank.stopping.is_set():
+            bank.pool.give_way(0.25)
+        with suppress(_Settled):
+            _clear_item(bank, actor, cipher, item)
+
+
+def fail_abandoned(bank: Bank) -> None:
+    """A file whose upload was cut off, and never sent again, must not keep its images for ever."""
+    cut_off = (
+        select(batches.c.id).filter_by(status="receiving").where(batches.c.submitted_at < bank.now() - _ABANDONED_AFTER)
+    )
+    with bank.database.write() as connection:
+        for batch_id in connection.scalars(cut_off.with_for_update()).all():
+            finish(bank, connection, SCHEDULER, batch_id, "failed")
+
+
+def _clear_item(bank: Bank, actor: Actor, cipher: Cipher | None, item: Row[Any]) -> None:
+    this = {"batch": item.batch_id, "item": item.position}
+
+    def settle(connection: Connection, outcome: str, **news: object) -> None:
+        # The batch's row first, as cancelling takes it first.
+        left = connection.scalar(_COUNT[outcome], {"batch": item.batch_id})
+        if left is None or not connection.execute(_SETTLE, {**this, "outcome": outcome, **news}).rowcount:
+            raise _Settled
+        connection.execute(_DISCARD, this)
+        if left == 0:
+            finish(bank, connection, actor, item.batch_id, "done")
+
+    def decided(connection: Connection, validation: Validation) -> None:
+        forgery = (reason for reason in validation.reasons if reason.code == "known_forgery")
+        reason = next(forgery, validation.reasons[0])
+        news = {
+            "validation_id": validation.id,
+            "score": validation.score,
+            "code": reason.code,
+            "message": reason.message,
+        }
+        settle(connection, validation.decision, **news)
+
+    with bank.database.read() as connection:
+        sealed = connection.scalar(_UPLOAD, this)
+    if sealed is None or cipher is None:
+        raise _Settled
+    image = cipher.open(f"upload/{item.batch_id}/{item.position}", sealed)
+    amount = None if item.amount is None else Decimal(item.amount)
+    presentation = Presentation(
+        item.account_id, [image], Reading(item.document), item.transaction_id, amount, item.currency, item.batch_id
+    )
+    try:
+        validate(bank, actor, presentation, decided)
+        return
+    except (_Settled, Busy, Misconfigured, SQLAlchemyError):  # Not the item's fault: the job runs again.
+        raise
+    except Refusal as refusal:
+        code, message = refusal.code, refusal.message
+    except Exception:  # One item must not hold up the night's batch.
+        _log.exception("an item could not be validated", extra={"batch_id": item.batch_id, "position": item.position})
+        code, message = "internal_error", "The service failed on this item. Check it by hand; the log has the cause."
+    with bank.database.write() as connection:
+        settle(connection, "failed", code=code, message=message)

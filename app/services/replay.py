@@ -1,0 +1,46 @@
+"""Has this signatory shown this very ink before?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, select, union_all
+
+from app.domain.specimen import Specimen
+from app.matching import copies
+from app.matching.sketch import stacked
+from app.services.bank import Bank
+from app.storage.images import open_bitmap, open_sketch
+from app.storage.profile_store import Enrolled
+from app.storage.tables import images
+
+REMEMBERED = 200  # Signatures searched for rescanned copies. Exact ones are found for ever.
+_OWN = select(images.c.id, images.c.original_id, images.c.sketch).where(images.c.signatory_id == bindparam("of"))
+_SINCE = _OWN.where(images.c.ordinal > bindparam("after"))
+_REFERENCES_AND_SINCE = union_all(_OWN.where(images.c.ordinal.is_(None), images.c.sketch.is_not(None)), _SINCE)
+_EXACT = select(images.c.original_id).where(images.c.fingerprint == bindparam("fingerprint")).limit(1)
+_BITMAP = select(images.c.bitmap).where(images.c.id == bindparam("id"))
+
+
+def find_original(bank: Bank, enrolled: Enrolled, presented: int, specimen: Specimen) -> str | None:
+    """The sample or validation that first showed this ink, however many copies have come between."""
+    with bank.database.read() as connection:
+        exact: str | None = connection.scalar(_EXACT, {"fingerprint": enrolled.cipher.mac(specimen.digest)})
+        if exact:
+            return exact
+        rows = connection.execute(_REFERENCES_AND_SINCE, {"of": enrolled.id, "after": presented - REMEMBERED}).all()
+        for row in _suspects(enrolled, rows, specimen):
+            sealed = connection.scalar(_BITMAP, {"id": row.id})
+            if sealed and copies.is_copy(specimen.ink.pixels, open_bitmap(enrolled.cipher, row.id, sealed).pixels):
+                return str(row.original_id)
+    return None
+
+
+def twin_arrived(connection: Connection, enrolled: Enrolled, presented: int, specimen: Specimen) -> bool:
+    """Whether a possible copy was stored after the search, as when two are sent at once."""
+    rows = connection.execute(_SINCE, {"of": enrolled.id, "after": presented}).all()
+    return bool(_suspects(enrolled, rows, specimen))
+
+
+def _suspects(enrolled: Enrolled, rows: Sequence[Row[Any]], specimen: Specimen) -> list[Row[Any]]:
+    sketches = stacked([open_sketch(enrolled.cipher, image_id, sealed) for image_id, _, sealed in rows])
+    return [rows[index] for index in copies.suspects(specimen.sketch, sketches)]

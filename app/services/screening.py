@@ -1,0 +1,162 @@
+"""How one profile stands to other customers': look-alikes, exclusive balls, and ex-customers as impostors."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+from sqlalchemy import Connection, select, update
+
+from app.domain.errors import Conflict, Stale
+from app.domain.profile import Sample
+from app.domain.roles import SCHEDULER
+from app.matching import strokes
+from app.matching.manhattan import distance
+from app.services.bank import Bank
+from app.services.mandates import lasts_past
+from app.services.policies import read_policy
+from app.services.retries import until_fresh
+from app.services.revision import NewSample, revise
+from app.services.searches import by_hausdorff, by_shortlist, still_enrolled
+from app.services.signatories import signatory_row
+from app.storage.profile_store import Enrolled
+from app.storage.tables import authorities, samples, signatories
+
+_LOOK_ALIKES = 3  # Compared in full; the person themselves is one of them.
+_NEIGHBOURS = 20
+_MOST_IMPOSTORS = 3
+_SWEPT_AT_ONCE = 20
+
+
+def screen(bank: Bank, signatory_id: str) -> None:
+    """Runs after each enrolment, change of references and closing."""
+    bank.pool.give_way(0.25)
+    policy = read_policy(bank).policy
+    with suppress(Conflict):  # Erased meanwhile.
+        _flag_look_alike(bank, bank.profiles.get(signatory_id))
+        if policy.exclusive_balls:
+            make_exclusive(bank, signatory_id)
+            make_room_for(bank, signatory_id)
+        if policy.ex_customer_impostors:
+            with bank.database.read() as connection:
+                has_left = bool(_ex_customers(bank, connection, [signatory_id]))
+            for host in _neighbours(bank, bank.profiles.get(signatory_id)) if has_left else [signatory_id]:
+                _seat_impostors(bank, host)
+
+
+def sweep(bank: Bank, rule: Literal["exclusive_balls", "ex_customer_impostors"], after: str) -> None:
+    """Apply a rule that was just switched to every profile, a few in each job."""
+    living = select(signatories.c.id).filter_by(erased_at=None).where(signatories.c.id > after)
+    with bank.database.read() as connection:
+        names = connection.scalars(living.order_by(signatories.c.id).limit(_SWEPT_AT_ONCE)).all()
+    for name in names:
+        bank.pool.give_way(0.25)
+        with suppress(Conflict):
+            if rule == "ex_customer_impostors":
+                _seat_impostors(bank, name)
+            elif read_policy(bank).policy.exclusive_balls:
+                make_exclusive(bank, name)
+    if len(names) == _SWEPT_AT_ONCE:
+        with bank.database.write() as connection:
+            bank.jobs.enqueue(connection, "sweep", rule=rule, after=names[-1])
+
+
+def make_exclusive(bank: Bank, signatory_id: str) -> None:
+    """Stop each of this person's balls short of half-way to the nearest other customer's reference."""
+    rivals = {}
+    for reference in bank.profiles.get(signatory_id).profile.references:
+        for hit in by_hausdorff(bank, reference.specimen.pattern, 1, signatory_id, wait=True).hits:
+            rivals[reference.id] = int(hit.distance)
+    _limit(bank, signatory_id, rivals)
+
+
+def make_room_for(bank: Bank, signatory_id: str) -> None:
+    """Other people's balls that reach past half-way to this person's references shrink too."""
+    patterns = [reference.specimen.pattern for reference in bank.profiles.get(signatory_id).profile.references]
+    with bank.gallery.current(wait=True) as index:
+        reaching = [f.owners[f.floors <= 2 * f.radii.astype(np.int32)] for f in map(index.floors, patterns)]
+        names = {name for number in np.unique(np.concatenate(reaching)).tolist() if (name := index.name(number))}
+    for other in still_enrolled(bank, names - {signatory_id}):
+        nearest = {r.id: min(distance(r.specimen.pattern, p) for p in patterns) for r in other.profile.references}
+        balls = zip(nearest.items(), other.profile.balls, strict=True)
+        _limit(bank, other.id, {name: gap for (name, gap), ball in balls if gap <= 2 * ball.radius})
+
+
+def _limit(bank: Bank, signatory_id: str, rivals: dict[str, int]) -> None:
+    def attempt() -> None:
+        before = bank.profiles.get(signatory_id)
+        known = {r.id: r.rival_distance for r in before.profile.references}
+        nearer = {
+            name: gap for name, gap in rivals.items() if name in known and ((old := known[name]) is None or gap < old)
+        }
+        if nearer:
+            _, effect = revise(bank, SCHEDULER, before, "exclusive_balls", rivals=nearer)
+            with bank.database.write() as connection:
+                effect(connection)
+
+    until_fresh(attempt)
+
+
+def _flag_look_alike(bank: Bank, enrolled: Enrolled) -> None:
+    found = by_shortlist(bank, enrolled.profile.references[-1].specimen, _LOOK_ALIKES, wait=True)
+    alike = [hit for hit in found.hits if hit.signatory_id != enrolled.id and hit.score >= (found.threshold or 0)]
+    if alike:
+        with bank.database.write() as connection:
+            unflagged = update(signatories).filter_by(id=enrolled.id, resembles=None, erased_at=None)
+            if connection.execute(unflagged, {"resembles": alike[0].signatory_id}).rowcount:
+                bank.record(
+                    connection, SCHEDULER, "signatory.flagged", None, enrolled.id, resembles=alike[0].signatory_id
+                )
+
+
+def _seat_impostors(bank: Bank, host_id: str) -> None:
+    """Make the host's ex-customer samples what the policy asks for now, which may be none."""
+
+    def attempt() -> None:
+        host = bank.profiles.get(host_id)
+        wanted = _impostors(bank, host) if read_policy(bank).policy.ex_customer_impostors else {}
+        seated = select(samples).filter_by(signatory_id=host_id, origin="ex_customer", retired_at=None)
+        with bank.database.read() as connection:
+            present = {row.source_id: row.id for row in connection.execute(seated)}
+        add = [
+            NewSample(sample.specimen, "forged", "ex_customer", SCHEDULER.person, source_id=name)
+            for name, sample in wanted.items()
+            if name not in present
+        ]
+        retire = [sample_id for name, sample_id in present.items() if name not in wanted]
+        if add or retire:
+            _, effect = revise(bank, SCHEDULER, host, "ex_customer_impostors", add, retire)
+            with bank.database.write() as connection:
+                if any(signatory_row(connection, name, lock=True).erased_at for name in sorted(wanted)):
+                    raise Stale
+                effect(connection)
+
+    until_fresh(attempt)
+
+
+def _impostors(bank: Bank, host: Enrolled) -> dict[str, Sample]:
+    """The nearest reference of each of the nearest ex-customers, leaving out anyone who might be the host."""
+    neighbours = _neighbours(bank, host)
+    with bank.database.read() as connection:
+        gone = _ex_customers(bank, connection, [host.id, *neighbours])
+    profile, near = host.profile, []
+    vouched = [sample.specimen.strokes for sample in profile.references]
+    # Without the impostors already seated, or they would vouch for their own difference.
+    template, doubt = strokes.build_template(vouched, []), bank.calibration.thresholds(len(vouched)).reject
+    for other in still_enrolled(bank, sorted(gone) if host.id not in gone else []):
+        theirs = other.profile.references
+        if all(strokes.weigh(sample.specimen.strokes, template, bank.calibration).score < doubt for sample in theirs):
+            gaps = [min(distance(s.specimen.pattern, r.specimen.pattern) for r in profile.references) for s in theirs]
+            near.append((min(gaps), other.id, theirs[gaps.index(min(gaps))]))
+    return {name: sample for _, name, sample in sorted(near)[:_MOST_IMPOSTORS]}
+
+
+def _neighbours(bank: Bank, enrolled: Enrolled) -> list[str]:
+    with bank.gallery.current(wait=True) as index:
+        names = index.shortlist(enrolled.profile.references[0].specimen.sketch, _NEIGHBOURS + 1)
+    return [name for name in names if name != enrolled.id]
+
+
+def _ex_customers(bank: Bank, connection: Connection, names: Sequence[str]) -> set[str]:
+    ever = select(authorities.c.signatory_id).where(authorities.c.signatory_id.in_(names))
+    return set(connection.scalars(ever.except_(ever.where(lasts_past(bank.now())))))

@@ -1,0 +1,64 @@
+"""All that a validation needs to know about an account, in one query."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, select
+
+from app.domain.errors import NotFound
+from app.domain.lockout import Lockout
+from app.domain.mandate import Mandate, in_force
+from app.domain.policy import Policy
+from app.domain.terms import Method
+from app.services.accounts import check_open, mandates_of
+from app.services.bank import Bank
+from app.services.policies import LATEST, policy_at
+from app.storage.tables import accounts, authorities, signatories
+
+_READ = (
+    select(
+        *accounts.c["id", "method", "mandates", "lockout", "closed_at"],
+        signatories.c.id.label("signatory_id"),
+        *signatories.c["profile_version", "presented", "recent_reviews"],
+        LATEST.scalar_subquery().label("policy_version"),
+    )
+    .join_from(accounts, authorities)
+    .join(signatories)
+    .where(accounts.c.id == bindparam("id"))
+    .order_by(signatories.c.id)
+)
+_LOCK = _READ.with_for_update(key_share=True, of=[accounts, signatories])
+
+
+@dataclass(frozen=True)
+class Standing:
+    method: Method
+    mandates: list[Mandate]
+    lockout: Lockout
+    people: dict[str, Row[Any]]  # Those of the mandate in force.
+    policy_version: int
+    policy: Policy
+
+    @property
+    def footing(self) -> tuple[object, ...]:
+        """A verdict holds for as long as this is unchanged."""
+        versions = [(name, row.profile_version) for name, row in self.people.items()]
+        return len(self.mandates), self.policy_version, versions
+
+
+def read_standing(bank: Bank, connection: Connection, account_id: str, lock: bool = False) -> Standing:
+    rows = connection.execute(_LOCK if lock else _READ, {"id": account_id}).all()
+    if not rows:
+        raise NotFound("account", account_id)
+    account = rows[0]
+    check_open(account)
+    mandates = mandates_of(account)
+    names = mandates[in_force(mandates, bank.now().date()) - 1].signatories
+    return Standing(
+        account.method,
+        mandates,
+        Lockout.model_validate(account.lockout),
+        {row.signatory_id: row for row in rows if row.signatory_id in names},
+        account.policy_version,
+        policy_at(bank, connection, account.policy_version),
+    )

@@ -1,0 +1,1 @@
+"""The local compute pool, and the job queue."""

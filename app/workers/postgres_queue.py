@@ -1,0 +1,99 @@
+"""Jobs on PostgreSQL, on procrastinate: any number of workers, on any machines."""
+
+import asyncio
+import contextlib
+import logging
+import threading
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+import procrastinate
+from sqlalchemy import Connection, text
+from sqlalchemy.exc import OperationalError
+
+from app.storage.database import Database
+from app.workers.jobs import RETRY_SECONDS, UPKEEP, Perform
+
+_log = logging.getLogger(__name__)
+_TASK = "countersign"
+_HEARTBEAT_SECONDS = 2
+_DEAD_SECONDS = 10  # Short, as a job that runs twice does no harm.
+# A live worker whose last word on a job was lost with the connection would hold it for ever. Jobs take seconds.
+_FORGOTTEN = """
+    SELECT id FROM procrastinate_jobs job WHERE status = 'doing' AND NOT EXISTS (
+        SELECT FROM procrastinate_events WHERE job_id = job.id AND at > now() - interval '2 minutes')
+"""
+
+
+class PostgresQueue:
+    def __init__(self, database: Database) -> None:
+        self._conninfo = database.url.set(drivername="postgresql").render_as_string(hide_password=False)
+        self._deferrer = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
+
+    def enqueue(self, connection: Connection, name: str, **arguments: Any) -> None:
+        task = self._deferrer.configure_task(_TASK, connection=connection.connection.driver_connection)
+        try:
+            task.defer(job=name, arguments=arguments)
+        except procrastinate.exceptions.ConnectorException as error:
+            raise OperationalError(None, None, error) from error  # As any other statement's failure would be.
+
+    def waiting(self, connection: Connection) -> int:
+        query = text("SELECT count(*) FROM procrastinate_jobs WHERE status IN ('todo', 'doing')")
+        return int(connection.execute(query).scalar_one())
+
+    def work(self, perform: Perform, threads: int, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                asyncio.run(self._work(self._app(perform), threads, stop))
+            except Exception:
+                _log.exception("the job queue is unavailable")
+            stop.wait(1)
+
+    def _app(self, perform: Perform) -> procrastinate.App:
+        connector = procrastinate.PsycopgConnector(conninfo=self._conninfo, min_size=1, max_size=3, timeout=5)
+        app = procrastinate.App(connector=connector)
+
+        @app.task(name=_TASK, retry=procrastinate.RetryStrategy(wait=RETRY_SECONDS))
+        def run(job: str, arguments: dict[str, Any]) -> None:
+            perform(job, arguments)
+
+        @app.periodic(cron="0 * * * *")
+        @app.task(name=UPKEEP)
+        def upkeep(timestamp: int) -> None:
+            perform(UPKEEP, {})
+
+        return app
+
+    async def _work(self, app: procrastinate.App, threads: int, stop: threading.Event) -> None:
+        async with app.open_async():
+            await app.configure_task(_TASK).defer_async(job=UPKEEP, arguments={})
+            worker = asyncio.create_task(
+                app.run_worker_async(
+                    concurrency=threads,
+                    install_signal_handlers=False,
+                    delete_jobs="always",
+                    fetch_job_polling_interval=2,
+                    update_heartbeat_interval=_HEARTBEAT_SECONDS,
+                )
+            )
+            try:
+                rescue_at = 0.0
+                while not stop.is_set() and not worker.done():
+                    if time.monotonic() >= rescue_at:
+                        await _rescue(app)
+                        rescue_at = time.monotonic() + _DEAD_SECONDS / 2
+                    await asyncio.wait([worker], timeout=0.2)
+            finally:
+                worker.cancel()  # It finishes the jobs in hand first.
+                with contextlib.suppress(asyncio.CancelledError):
+                    await worker
+
+
+async def _rescue(app: procrastinate.App) -> None:
+    """A killed worker's jobs return only if somebody puts them back."""
+    stalled = {job.id for job in await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=_DEAD_SECONDS)}
+    forgotten = {row["id"] for row in await app.connector.execute_query_all_async(_FORGOTTEN)}
+    for job_id in stalled | forgotten:
+        with contextlib.suppress(procrastinate.exceptions.ConnectorException):  # Another worker was quicker.
+            await app.job_manager.retry_job_by_id_async(job_id, datetime.now(UTC))

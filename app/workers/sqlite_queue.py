@@ -1,0 +1,75 @@
+"""Jobs on SQLite: rows in a table, run by the server and deleted once done, so that a restart resumes them."""
+
+import logging
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
+
+from app.storage.database import Database
+from app.storage.tables import jobs
+from app.workers.jobs import RETRY_SECONDS, UPKEEP, Perform
+
+_log = logging.getLogger(__name__)
+_POLL_SECONDS = 0.25
+_UPKEEP_SECONDS = 3600
+
+
+class SqliteQueue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._lock = threading.Lock()
+        self._running: set[int] = set()
+        self._next_upkeep = 0.0
+
+    def enqueue(self, connection: Connection, name: str, **arguments: Any) -> None:
+        connection.execute(insert(jobs), {"name": name, "arguments": arguments, "due_at": datetime.now(UTC)})
+
+    def waiting(self, connection: Connection) -> int:
+        return connection.execute(select(func.count()).select_from(jobs)).scalar_one()
+
+    def work(self, perform: Perform, threads: int, stop: threading.Event) -> None:
+        with ThreadPoolExecutor(threads, thread_name_prefix="job") as pool:
+            for _ in range(threads):
+                pool.submit(self._loop, perform, stop)
+
+    def _loop(self, perform: Perform, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                if job := self._take():
+                    self._run(job, perform)
+                else:
+                    stop.wait(_POLL_SECONDS)
+            except Exception:
+                _log.exception("the job queue is unavailable")
+                stop.wait(RETRY_SECONDS)
+
+    def _take(self) -> Row[Any] | None:
+        with self._lock:
+            if time.monotonic() >= self._next_upkeep:
+                with self._database.write() as connection:
+                    self.enqueue(connection, UPKEEP)
+                self._next_upkeep = time.monotonic() + _UPKEEP_SECONDS
+            due = select(jobs).where(jobs.c.due_at <= datetime.now(UTC), jobs.c.id.not_in(self._running))
+            with self._database.read() as connection:
+                job = connection.execute(due.order_by(jobs.c.due_at).limit(1)).first()
+            if job:
+                self._running.add(job.id)
+            return job
+
+    def _run(self, job: Row[Any], perform: Perform) -> None:
+        try:
+            try:
+                perform(job.name, job.arguments)
+                outcome: Any = delete(jobs)
+            except Exception:
+                _log.exception("a job failed, and will be tried again", extra={"job": job.name})
+                outcome = update(jobs).values(due_at=datetime.now(UTC) + timedelta(seconds=RETRY_SECONDS))
+            with self._database.write() as connection:
+                connection.execute(outcome.where(jobs.c.id == job.id))
+        finally:
+            with self._lock:
+                self._running.discard(job.id)
