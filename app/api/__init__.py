@@ -1,0 +1,1 @@
+"""The REST API: routes, uploads, authentication and problem responses."""

@@ -1,0 +1,1 @@
+"""One module for each group of routes. A route's name is its operation id."""

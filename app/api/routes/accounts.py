@@ -1,0 +1,69 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+
+from app.api.access import Id, Opener, Proposer, Reader, Supervisor, TheBank
+from app.api.forms import AccountForm
+from app.api.idempotency import IdempotencyKey, run_once
+from app.api.uploads import Upload
+from app.services import accounts, changes, enrolment
+from app.services.accounts import Account, AccountFilter, AccountProfile, AccountSummary
+from app.services.changes import Change, MandateProposal
+from app.services.paging import Page
+from app.services.retries import OnCommit
+
+router = APIRouter(prefix="/v1/accounts", tags=["Accounts"])
+
+
+@router.post("", status_code=201)
+async def open_account(
+    bank: TheBank, actor: Opener, form: Annotated[AccountForm, Depends(Upload(AccountForm))], key: IdempotencyKey = None
+) -> Account:
+    """Enrol a signatory from `references` and open their account; or name enrolled people in a `mandate`.
+
+    409: `account_exists`, `signatory_exists`.
+    """
+
+    def work(on_commit: OnCommit[str]) -> Account:
+        return enrolment.open_account(bank, actor, form.account_id, form.card(), form.method, form.mandate, on_commit)
+
+    return await run_once(bank, actor, key, "", form, work, accounts.read_account)
+
+
+@router.get("")
+def list_accounts(bank: TheBank, _: Reader, wanted: Annotated[AccountFilter, Query()]) -> Page[AccountSummary]:
+    """In order of id."""
+    return accounts.list_accounts(bank, wanted)
+
+
+@router.get("/{account_id}")
+def get_account(bank: TheBank, _: Reader, account_id: Id) -> Account:
+    """Its signatories, mandates and warnings."""
+    return accounts.read_account(bank, account_id)
+
+
+@router.get("/{account_id}/profile")
+def get_account_profile(bank: TheBank, _: Reader, account_id: Id) -> AccountProfile:
+    """Each signatory's references, with their radii and usefulness, and known forgeries."""
+    return accounts.read_profile(bank, account_id)
+
+
+@router.post("/{account_id}/mandates", status_code=201)
+def propose_mandate(bank: TheBank, actor: Proposer, account_id: Id, request: MandateProposal) -> Change:
+    """This is also how signatories join and leave. It takes effect when another person approves the change.
+
+    409: `account_closed`, `signatory_erased`.
+    """
+    return changes.propose_mandate(bank, actor, account_id, request)
+
+
+@router.delete("/{account_id}/lockout")
+def lift_lockout(bank: TheBank, actor: Supervisor, account_id: Id) -> Account:
+    """Allow automatic acceptance again, and forget the recent failures."""
+    return accounts.lift_lockout(bank, actor, account_id)
+
+
+@router.post("/{account_id}/closure")
+def close_account(bank: TheBank, actor: Supervisor, account_id: Id) -> Account:
+    """For good. Its history stays, and the retention period starts for whoever has no other account."""
+    return accounts.close_account(bank, actor, account_id)

@@ -1,0 +1,34 @@
+from typing import Literal
+
+from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import BaseModel
+
+from app.api.access import Reader, TheBank
+from app.services.policies import read_policy
+
+router = APIRouter(tags=["Operations"])
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+@router.get("/healthz")
+async def check_liveness() -> Health:
+    """The process answers. It asks nothing of the database."""
+    return Health()
+
+
+@router.get("/readyz")
+def check_readiness(bank: TheBank) -> Health:
+    """The kernels are warm and the database answers. Load alone never makes it fail."""
+    read_policy(bank)
+    return Health()
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def get_metrics(request: Request, _: Reader) -> PlainTextResponse:
+    """For Prometheus."""
+    return PlainTextResponse(request.app.state.metrics.text(), media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,109 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+
+from app.api.access import Admin, Id, Opener, Proposer, Reader, TheBank
+from app.api.forms import CardForm, ReferenceForm
+from app.api.idempotency import IdempotencyKey, run_once
+from app.api.uploads import Upload
+from app.services import changes, enrolment, erasure, signatories
+from app.services.changes import Change
+from app.services.paging import Page, Paging
+from app.services.proposals import Remark
+from app.services.retries import OnCommit
+from app.services.signatories import Signatory, SignatoryFilter, SignatoryProfile, StoredSample
+
+router = APIRouter(prefix="/v1", tags=["Signatories"])
+
+
+@router.post("/signatories", status_code=201)
+async def enrol_signatory(
+    bank: TheBank, actor: Opener, form: Annotated[CardForm, Depends(Upload(CardForm))], key: IdempotencyKey = None
+) -> SignatoryProfile:
+    """A person who can sign nothing until a mandate names them.
+
+    409: `signatory_exists`.
+    """
+
+    def work(on_commit: OnCommit[str]) -> SignatoryProfile:
+        return enrolment.enrol_signatory(bank, actor, form.card(), on_commit)
+
+    return await run_once(bank, actor, key, "", form, work, signatories.read_signatory)
+
+
+@router.post("/signatories/checks")
+async def check_card(
+    bank: TheBank, actor: Opener, form: Annotated[CardForm, Depends(Upload(CardForm))]
+) -> enrolment.CardCheck:
+    """The warnings that enrolling these signatures would give, while the customer is still there. Stores nothing."""
+    return await bank.pool.run(enrolment.check_card, bank, actor, form.card())
+
+
+@router.get("/signatories")
+def list_signatories(bank: TheBank, _: Reader, wanted: Annotated[SignatoryFilter, Query()]) -> Page[Signatory]:
+    """All, or those with a flag: stale, often in review, or resembling another customer."""
+    return signatories.list_signatories(bank, wanted)
+
+
+@router.get("/signatories/{signatory_id}")
+def get_signatory(bank: TheBank, _: Reader, signatory_id: Id) -> SignatoryProfile:
+    """Their profile and their accounts."""
+    return signatories.read_signatory(bank, signatory_id)
+
+
+@router.get("/signatories/{signatory_id}/samples")
+def list_samples(bank: TheBank, _: Reader, signatory_id: Id, paging: Annotated[Paging, Query()]) -> Page[StoredSample]:
+    """Oldest first, retired ones too."""
+    return signatories.list_samples(bank, signatory_id, paging)
+
+
+@router.post("/signatories/{signatory_id}/references", status_code=201)
+async def propose_reference(
+    bank: TheBank,
+    actor: Proposer,
+    signatory_id: Id,
+    form: Annotated[ReferenceForm, Depends(Upload(ReferenceForm))],
+    key: IdempotencyKey = None,
+) -> Change:
+    """A newly witnessed signature. It counts once another person approves the change.
+
+    409: `duplicate_sample`, `signatory_erased`.
+    """
+
+    def work(on_commit: OnCommit[str]) -> Change:
+        return changes.propose_reference(bank, actor, signatory_id, form.image, form.reading(), form.note, on_commit)
+
+    return await run_once(bank, actor, key, signatory_id, form, work, changes.read_change)
+
+
+@router.post("/samples/{sample_id}/retirement", status_code=201)
+async def propose_retirement(bank: TheBank, actor: Proposer, sample_id: Id, remark: Remark | None = None) -> Change:
+    """Take a reference, or a clerk forgery, out of the profile once another person approves the change.
+
+    409: `too_few_references`, `already_retired`, `reverse_the_contest`.
+    """
+    return await bank.pool.run(changes.propose_retirement, bank, actor, sample_id, remark or Remark())
+
+
+@router.put("/signatories/{signatory_id}/legal-hold")
+def place_legal_hold(bank: TheBank, actor: Admin, signatory_id: Id) -> SignatoryProfile:
+    """Nothing of theirs is erased until it is lifted.
+
+    409: `signatory_erased`.
+    """
+    return erasure.set_legal_hold(bank, actor, signatory_id, True)
+
+
+@router.delete("/signatories/{signatory_id}/legal-hold")
+def lift_legal_hold(bank: TheBank, actor: Admin, signatory_id: Id) -> SignatoryProfile:
+    """409: `signatory_erased`."""
+    return erasure.set_legal_hold(bank, actor, signatory_id, False)
+
+
+@router.post("/signatories/{signatory_id}/erasure")
+def erase_signatory(bank: TheBank, actor: Admin, signatory_id: Id) -> SignatoryProfile:
+    """Destroy their name, images and features now, without waiting out the retention period. It cannot be undone.
+
+    409: `legal_hold`, `still_a_signatory`.
+    """
+    return erasure.erase(bank, actor, signatory_id)

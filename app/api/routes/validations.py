@@ -1,0 +1,59 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+from fastapi.responses import HTMLResponse
+
+from app.api.access import Id, Overseer, Reader, TheBank, Validator
+from app.api.forms import ValidationForm
+from app.api.idempotency import IdempotencyKey, run_once
+from app.api.uploads import Upload
+from app.services import evidence, validations
+from app.services.paging import Page
+from app.services.retries import OnCommit
+from app.services.validating import Presentation, validate
+from app.services.validations import Validation, ValidationFilter
+
+router = APIRouter(prefix="/v1", tags=["Validations"])
+
+
+@router.post("/accounts/{account_id}/validations", status_code=201)
+async def validate_signature(
+    bank: TheBank,
+    actor: Validator,
+    account_id: Id,
+    form: Annotated[ValidationForm, Depends(Upload(ValidationForm))],
+    key: IdempotencyKey = None,
+) -> Validation:
+    """Decide `accept`, `review` or `reject`, with the reasons. A retry without an Idempotency-Key is a `replay`.
+
+    409: `account_closed`, `request_in_flight`.
+    """
+    presentation = Presentation(account_id, form.image, form.reading(), form.transaction_id, form.amount, form.currency)
+
+    def work(on_commit: OnCommit[str]) -> Validation:
+        return validate(bank, actor, presentation, lambda connection, made: on_commit(connection, made.id))
+
+    return await run_once(bank, actor, key, account_id, form, work, validations.read_validation)
+
+
+@router.get("/accounts/{account_id}/validations")
+def list_validations(
+    bank: TheBank, _: Reader, account_id: Id, wanted: Annotated[ValidationFilter, Query()]
+) -> Page[Validation]:
+    """Newest first."""
+    return validations.list_validations(bank, account_id, wanted)
+
+
+@router.get("/validations/{validation_id}")
+def get_validation(bank: TheBank, _: Reader, validation_id: Id) -> Validation:
+    """Exactly as it was answered. Reviews and contests never rewrite it."""
+    return validations.read_validation(bank, validation_id)
+
+
+@router.get("/validations/{validation_id}/dispute", response_class=HTMLResponse)
+async def export_dispute(bank: TheBank, actor: Overseer, validation_id: Id) -> HTMLResponse:
+    """The whole evidence as one printable page."""
+    page = await bank.pool.run(evidence.dispute_page, bank, actor, validation_id)
+    return HTMLResponse(
+        page, headers={"content-security-policy": "default-src 'none'; img-src data:; style-src 'unsafe-inline'"}
+    )

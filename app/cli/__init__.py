@@ -1,0 +1,31 @@
+"""The `countersign` command. Each command imports what it needs, so that `--help` is quick."""
+
+import os
+
+import typer
+
+from app.cli import audit, batch, cards, demo, encryption, keys, serve
+
+cli = typer.Typer(
+    help="Handwritten-signature verification for banks. Settings come from COUNTERSIGN_* environment variables.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # They would print local variables, keys among them.
+)
+cli.command()(serve.serve)
+cli.command()(serve.worker)
+cli.command()(demo.demo)
+cli.command()(batch.batch)
+cli.command("import")(cards.import_accounts)
+cli.command("export")(cards.export_accounts)
+cli.add_typer(keys.cli, name="keys")
+cli.add_typer(audit.cli, name="audit")
+cli.add_typer(encryption.cli, name="encryption")
+
+
+def main() -> None:
+    # Work is spread over the cores a signature at a time, so the libraries must not spread it again.
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    cli()

@@ -1,0 +1,67 @@
+"""What the commands share: the installation, the operator, progress bars and plain errors."""
+
+import getpass
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, NoReturn
+
+import typer
+
+from app.domain.errors import Misconfigured, Refusal
+from app.domain.roles import Actor
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from app.services.bank import Bank
+    from app.settings import Settings
+
+
+def fail(message: str) -> NoReturn:
+    typer.echo(f"Error: {message}", err=True)
+    raise typer.Exit(1)
+
+
+@contextmanager
+def opened(settings: "Settings | None" = None, create: bool = True) -> Iterator["Bank"]:
+    """The installation. Without `create`, a mistyped folder is an error rather than a new, empty bank."""
+    from sqlalchemy.exc import OperationalError
+
+    from app.services.bank import Bank
+    from app.settings import read_settings
+
+    try:
+        settings = settings or read_settings()
+        if not (create or settings.database_url or settings.data_dir.is_dir()):
+            fail(f"There is no installation in {settings.data_dir}. Set COUNTERSIGN_DATA_DIR or _DATABASE_URL.")
+        bank = Bank(settings)
+        try:
+            yield bank
+        finally:
+            bank.close()
+    except OperationalError as error:
+        fail(f"The database is unavailable: {error.orig}")
+    except (Misconfigured, Refusal, OSError) as error:
+        fail(str(error))
+
+
+def operator() -> Actor:
+    """Whoever has the database and its key can do anything; the audit log at least says who they were."""
+    try:
+        return Actor(f"cli:{getpass.getuser()}", "admin")
+    except (KeyError, OSError):  # A container's user may have no name.
+        return Actor("cli", "admin")
+
+
+def progress() -> "Progress":
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    return Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True))
+
+
+def private_file(path: Path, replace: bool = True) -> IO[bytes]:
+    """Readable by its owner alone."""
+    return open(path, "wb" if replace else "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
