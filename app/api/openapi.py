@@ -88,7 +88,7 @@ def _not_null(field: Json) -> Json:
     """An optional field is left out, not sent as null."""
     if "anyOf" not in field:
         return field
-    return field["anyOf"][0] | {key: value for key, value in field.items() if key not in ("anyOf", "default")}
+    return dict(field["anyOf"][0]) | {key: value for key, value in field.items() if key not in ("anyOf", "default")}
 
 
 def _encoded(field: Json) -> Json:

@@ -2,11 +2,10 @@
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from app.imaging.ink import Bitmap
-from app.matching.pattern import Words, packed_rows
+from app.matching.pattern import Words, packed_rows, trailing_zeros
 
 Density = NDArray[np.float32]
 

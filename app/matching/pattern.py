@@ -1,17 +1,18 @@
 """The paper's pattern: a signature's ink pixels at 300 dpi, packed into words around their centre of mass."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
 from app.imaging.ink import Bitmap
 
 DPI = 300
 Words = NDArray[np.uint64]
+trailing_zeros: Any = numbers.trailing_zeros  # Its declared signature has a parameter that Numba supplies.
 
 
 class Pattern(NamedTuple):

@@ -1,4 +1,4 @@
-"""A signature in 160 bytes: which way the strokes run in each part. It shortlists, and never decides."""
+"""A signature in 120 bytes: which way the strokes run in each part. It shortlists, and never decides."""
 
 import cv2
 import numpy as np
@@ -9,14 +9,15 @@ from app.imaging.ink import Bitmap
 from app.matching.frame import Density, framed
 
 Sketches = NDArray[np.uint8]  # (count, SIZE)
-_COLUMNS, _ROWS, _DIRECTIONS = 10, 4, 4
+_COLUMNS, _ROWS, _DIRECTIONS = 6, 4, 5
 SIZE = _COLUMNS * _ROWS * _DIRECTIONS
 LENGTH = 1000  # Of every sketch, as a vector.
 
 
 def sketch(pixels: Bitmap) -> bytes:
-    density = cv2.GaussianBlur(framed(pixels, 128, 64, 2.2), (0, 0), 1.0)
-    return _pooled(density.astype(np.float32), _COLUMNS, _ROWS, _DIRECTIONS).tobytes()
+    density = cv2.GaussianBlur(framed(pixels, 96, 48, 2.2), (0, 0), 1.0)
+    # The root keeps a dense scribble from outweighing the thin strokes around it.
+    return _pooled(np.sqrt(density, dtype=np.float32), _COLUMNS, _ROWS, _DIRECTIONS).tobytes()
 
 
 def stacked(sketches: list[bytes]) -> Sketches:
@@ -59,4 +60,5 @@ def _pooled(density: Density, columns: int, rows: int, directions: int) -> Sketc
                     cells[int(row) + j, int(u) + i, int(angle) % directions] += share * (1 - turn)
                     cells[int(row) + j, int(u) + i, (int(angle) + 1) % directions] += share * turn
     inner = cells[1:-1, 1:-1].copy().ravel()
-    return np.minimum(np.sqrt(inner / max(inner.sum(), 1e-12)) * LENGTH + 0.5, 255).astype(np.uint8)
+    code: Sketches = np.minimum(np.sqrt(inner / max(inner.sum(), 1e-12)) * LENGTH + 0.5, 255).astype(np.uint8)
+    return code

@@ -14,4 +14,4 @@ _PALEST, _DARKEST = 255, 30  # Formula 2 divides by intensities, so true black w
 def thumbnail(pixels: Bitmap) -> Images:
     density = cv2.GaussianBlur(framed(pixels, _WIDTH, _HEIGHT, 2.2), (0, 0), 0.7)
     darkness = np.minimum(np.sqrt(density * _WIDTH * _HEIGHT) / 2.2, 1)
-    return (_PALEST - (_PALEST - _DARKEST) * darkness).astype(np.uint8).ravel()
+    return np.asarray(_PALEST - (_PALEST - _DARKEST) * darkness, np.uint8).ravel()

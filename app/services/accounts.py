@@ -1,10 +1,10 @@
 """Read accounts, close them, and lift their lockouts."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import Connection, select, update
 
 from app.domain.errors import Conflict, NotFound
 from app.domain.lockout import Lockout
@@ -15,6 +15,7 @@ from app.services.bank import Bank
 from app.services.mandates import end_authorities
 from app.services.paging import Page, Paging, page_of
 from app.services.signatories import Signatory, SignatoryProfile, profiles_of, signatory_views, warnings_of
+from app.storage.database import AnyRow
 from app.storage.tables import accounts, signatories
 
 _MORE_CHANCES = Reason(
@@ -49,7 +50,7 @@ class AccountFilter(Paging):
     prefix: Identifier | None = Field(None, description="Only ids that begin with this.")
 
 
-def account_row(connection: Connection, account_id: str, lock: bool = False) -> Row[Any]:
+def account_row(connection: Connection, account_id: str, lock: bool = False) -> AnyRow:
     query = select(accounts).filter_by(id=account_id)
     row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
     if row is None:
@@ -57,12 +58,12 @@ def account_row(connection: Connection, account_id: str, lock: bool = False) -> 
     return row
 
 
-def check_open(row: Row[Any]) -> None:
+def check_open(row: AnyRow) -> None:
     if row.closed_at:
         raise Conflict("account_closed", f"The account {row.id} was closed on {row.closed_at:%Y-%m-%d}.")
 
 
-def mandates_of(row: Row[Any]) -> list[Mandate]:
+def mandates_of(row: AnyRow) -> list[Mandate]:
     return [Mandate.model_validate(mandate) for mandate in row.mandates]
 
 
@@ -116,7 +117,7 @@ def lift_lockout(bank: Bank, actor: Actor, account_id: str) -> Account:
     return read_account(bank, account_id)
 
 
-def _summary(bank: Bank, row: Row[Any]) -> AccountSummary:
+def _summary(bank: Bank, row: AnyRow) -> AccountSummary:
     lockout = Lockout.model_validate(row.lockout)
     return AccountSummary(
         **row._asdict(),

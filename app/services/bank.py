@@ -31,7 +31,7 @@ class Bank:
             self.calibration = load_calibration(settings.calibration_file)
         except (OSError, ValueError) as error:
             raise Misconfigured(f"COUNTERSIGN_CALIBRATION_FILE: {error}") from error
-        configured = settings.database_url and settings.database_url.get_secret_value()
+        configured = settings.database_url.get_secret_value() if settings.database_url else None
         self.database = Database(database_url(configured, settings.data_dir), connections=2 * settings.workers + 4)
         try:
             if self.database.embedded:

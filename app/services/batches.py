@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
-from typing import IO, Any, Literal
+from typing import IO, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from app.domain.errors import Conflict, Invalid, NotFound, TooLarge
 from app.domain.roles import Actor
@@ -20,6 +20,7 @@ from app.formats.zip_batch import ZipBatch
 from app.imaging.ink import Document
 from app.services.bank import Bank
 from app.services.paging import Page, Paging, matching, page_of
+from app.storage.database import AnyRow
 from app.storage.tables import batch_items, batch_uploads, batches, new_id, reviews
 from app.storage.vault import Cipher
 
@@ -72,7 +73,7 @@ def submit_batch(bank: Bank, actor: Actor, file: IO[bytes], document: Document =
     if file.seek(0, 2) > MOST_BYTES:
         raise TooLarge("file_too_large", f"A batch may have {MOST_BYTES:,} bytes. Split it.", "file")
     file.seek(0)
-    digest = hashlib.file_digest(file, "sha256").digest()  # type: ignore[arg-type]
+    digest = hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
     source = _open(bank, file, document)
     if isinstance(source, ZipBatch) and document != "signature":  # Read another way, it is another batch.
         digest = hashlib.sha256(digest + document.encode()).digest()
@@ -148,7 +149,7 @@ def finish(bank: Bank, connection: Connection, actor: Actor, batch_id: str, stat
     bank.record(connection, actor, "batch.finished", subject_id=batch_id, status=status)
 
 
-def batch_row(connection: Connection, batch_id: str, lock: bool = False) -> Row[Any]:
+def batch_row(connection: Connection, batch_id: str, lock: bool = False) -> AnyRow:
     query = select(batches).filter_by(id=batch_id)
     row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
     if row is None:
@@ -171,7 +172,7 @@ def _open(bank: Bank, file: IO[bytes], document: Document) -> CashLetter | ZipBa
     raise Invalid("unknown_batch_format", message, "file")
 
 
-def _register(bank: Bank, actor: Actor, source: CashLetter | ZipBatch, digest: bytes) -> Row[Any]:
+def _register(bank: Bank, actor: Actor, source: CashLetter | ZipBatch, digest: bytes) -> AnyRow:
     """The file is read through once first, so that a broken one is refused with nothing stored."""
     total = sum(1 for _ in islice(source, MOST_ENTRIES + 1))
     if total > MOST_ENTRIES:
@@ -248,11 +249,11 @@ def _store(bank: Bank, connection: Connection, batch_id: str, chunk: dict[int, I
     )
 
 
-def _view(row: Row[Any]) -> Batch:
+def _view(row: AnyRow) -> Batch:
     return Batch(**row._asdict(), processed=row.accept + row.review + row.reject + row.failed)
 
 
-def _return_reason(row: Row[Any]) -> Literal["K", "L", "Z"] | None:
+def _return_reason(row: AnyRow) -> Literal["K", "L", "Z"] | None:
     """Z accuses somebody of forgery, so it is suggested only where people have confirmed one."""
     if "reject" not in (row.outcome, row.resolution):
         return None

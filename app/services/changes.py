@@ -3,7 +3,7 @@
 from typing import Any
 
 from pydantic import Field
-from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy import Connection, insert, select, update
 
 from app.domain.errors import Conflict, Invalid, NotFound, Stale
 from app.domain.mandate import Mandate
@@ -24,7 +24,7 @@ from app.services.retries import OnCommit, nothing_more, until_fresh
 from app.services.revision import Effect, NewSample, revise
 from app.services.signatories import signatory_row
 from app.storage import tables
-from app.storage.database import POLICY_LOCK
+from app.storage.database import POLICY_LOCK, AnyRow
 from app.storage.images import image_row, read_ink
 from app.storage.tables import accounts, authorities, images, policies, samples
 
@@ -46,7 +46,7 @@ class Change(Proposal):
     replaces: int | None = Field(None, description="The version of the mandate or policy that the proposer saw.")
 
     @classmethod
-    def of(cls, row: Row[Any]) -> "Change":
+    def of(cls, row: AnyRow) -> "Change":
         return cls(**row._asdict(), **row.content)
 
 
@@ -136,7 +136,7 @@ def _propose(bank: Bank, actor: Actor, kind: ChangeKind, content: dict[str, Any]
     return until_fresh(attempt)
 
 
-def _adding(bank: Bank, actor: Actor, change: Row[Any]) -> Effect:
+def _adding(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
     with bank.database.read() as connection:
         ink = read_ink(connection, bank.vault, change.id)
     sample = NewSample(Specimen.of(ink), "genuine", "witnessed", change.proposed_by, actor.person, source_id=change.id)
@@ -160,7 +160,7 @@ def _retiring(bank: Bank, actor: Actor, signatory_id: str, sample_id: str, cause
     return screened(bank, after, effect)
 
 
-def _reversing(bank: Bank, actor: Actor, change: Row[Any]) -> Effect:
+def _reversing(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
     contest = read_contest(bank, change.content["contest_id"])
     unlearn = None
     if contest.teaches and contest.signatory_id:
@@ -189,7 +189,7 @@ def _reversing(bank: Bank, actor: Actor, change: Row[Any]) -> Effect:
     return effect
 
 
-def _mandating(bank: Bank, actor: Actor, change: Row[Any]) -> Effect:
+def _mandating(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
     with bank.database.read() as connection:
         method = account_row(connection, change.account_id).method
     grant = authorising(bank, change.account_id, method, Mandate.model_validate(change.content["mandate"]))
@@ -204,7 +204,7 @@ def _mandating(bank: Bank, actor: Actor, change: Row[Any]) -> Effect:
     return effect
 
 
-def _adopting(bank: Bank, actor: Actor, change: Row[Any]) -> Effect:
+def _adopting(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
     policy = Policy.model_validate(change.content["policy"])
 
     def effect(connection: Connection) -> None:
@@ -222,7 +222,7 @@ def _adopting(bank: Bank, actor: Actor, change: Row[Any]) -> Effect:
     return effect
 
 
-def _check_replaces(change: Row[Any], version: int) -> None:
+def _check_replaces(change: AnyRow, version: int) -> None:
     if change.content["replaces"] != version:
         message = f"The {change.kind} has changed since this was proposed. Decline it, and propose again."
         raise Conflict("superseded", message)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
 from app.domain.errors import Busy, Misconfigured, Refusal
@@ -16,13 +16,14 @@ from app.services.bank import Bank
 from app.services.batches import CHUNK, batch_row, finish, key_owner
 from app.services.validating import Presentation, validate
 from app.services.validations import Validation
+from app.storage.database import AnyRow
 from app.storage.tables import batch_items, batch_uploads, batches
 from app.storage.vault import Cipher
 
 _log = logging.getLogger(__name__)
 _JOBS_AT_ONCE = 40
 _ABANDONED_AFTER = timedelta(hours=6)
-_THIS = {"batch_id": bindparam("batch"), "position": bindparam("item")}
+_THIS: dict[str, Any] = {"batch_id": bindparam("batch"), "position": bindparam("item")}
 _UPLOAD = select(batch_uploads.c.content).filter_by(**_THIS)
 _DISCARD = delete(batch_uploads).filter_by(**_THIS)
 _SETTLE = update(batch_items).filter_by(**_THIS, outcome="pending")
@@ -73,7 +74,7 @@ def fail_abandoned(bank: Bank) -> None:
             finish(bank, connection, SCHEDULER, batch_id, "failed")
 
 
-def _clear_item(bank: Bank, actor: Actor, cipher: Cipher | None, item: Row[Any]) -> None:
+def _clear_item(bank: Bank, actor: Actor, cipher: Cipher | None, item: AnyRow) -> None:
     this = {"batch": item.batch_id, "item": item.position}
 
     def settle(connection: Connection, outcome: str, **news: object) -> None:

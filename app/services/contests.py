@@ -1,9 +1,9 @@
 """Contest a verdict. Once a second person approves, the profile learns the truth (the paper's Fix)."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from app.domain.errors import Conflict, Invalid
 from app.domain.roles import Actor
@@ -18,6 +18,7 @@ from app.services.retries import until_fresh
 from app.services.revision import Effect, NewSample, revise
 from app.services.signatories import signatory_row
 from app.services.validations import Result, Validation, find_validation
+from app.storage.database import AnyRow
 from app.storage.images import read_ink
 from app.storage.profile_store import Enrolled
 from app.storage.tables import images, samples
@@ -40,7 +41,7 @@ class Contest(Proposal):
     teaches: bool = Field(description="False where there is no clean ink to learn from.")
 
     @classmethod
-    def of(cls, row: Row[Any]) -> "Contest":
+    def of(cls, row: AnyRow) -> "Contest":
         return cls(**row._asdict(), **row.content)
 
 
@@ -55,7 +56,7 @@ def contest(bank: Bank, actor: Actor, validation_id: str, claim: Claim) -> Conte
 def contesting(bank: Bank, connection: Connection, actor: Actor, validation: Validation, claim: Claim) -> Contest:
     """The same claim made again returns the contest that is already there."""
     result = _contested(validation, claim.result_id)
-    signatory_id = result and (claim.signatory_id or result.signatory_id)
+    signatory_id = (claim.signatory_id or result.signatory_id) if result else None
     if result and signatory_id:
         mandate = mandates_of(account_row(connection, validation.account_id))[validation.mandate.version - 1]
         if signatory_id not in mandate.signatories:
@@ -124,7 +125,7 @@ def _contested(validation: Validation, result_id: str | None) -> Result | None:
     return chosen[0] if chosen else None
 
 
-def _fixing(bank: Bank, actor: Actor, row: Row[Any]) -> Effect:
+def _fixing(bank: Bank, actor: Actor, row: AnyRow) -> Effect:
     claim = Contest.of(row)
     if not (claim.teaches and claim.signatory_id and claim.result_id):
         return lambda connection: None

@@ -1,9 +1,8 @@
 """Write every open account's mandates and labelled samples, in the form that `import` reads."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from app.domain.mandate import in_force
 from app.domain.roles import Actor
@@ -13,6 +12,7 @@ from app.services.accounts import mandates_of
 from app.services.bank import Bank
 from app.services.paging import page_of
 from app.services.signatories import signatory_row
+from app.storage.database import AnyRow
 from app.storage.images import read_ink
 from app.storage.tables import accounts, samples
 
@@ -35,7 +35,7 @@ def export_cards(bank: Bank, actor: Actor, write_image: Write) -> Iterator[Accou
             yield AccountCard(account_id=row.id, method=row.method, mandates=mandates, signatories=holders)
 
 
-def _holder(bank: Bank, connection: Connection, person: Row[Any], write_image: Write) -> CardHolder:
+def _holder(bank: Bank, connection: Connection, person: AnyRow, write_image: Write) -> CardHolder:
     # An ex-customer's ink stays where it can be erased.
     own = select(samples).filter_by(signatory_id=person.id, retired_at=None).where(samples.c.origin != "ex_customer")
     images = []

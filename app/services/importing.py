@@ -75,7 +75,7 @@ class Importer:
         people, enrolments = [], []
         for holder in card.signatories:
             found = self._samples(holder)
-            if holder.id in known:
+            if holder.id and holder.id in known:
                 people.append(enrolled := bank.profiles.get(holder.id))
                 # Two banks' ids may clash, and then the account would go to a stranger.
                 on_file = [sample.specimen for sample in enrolled.profile.samples]

@@ -52,7 +52,7 @@ def authorising(bank: Bank, account_id: str, method: Method, mandate: Mandate, n
         begins = datetime.combine(mandate.valid_from, time(), UTC) if mandate.valid_from else bank.now()
         end_authorities(connection, account_id, max(begins, bank.now()))
         link = bank.database.upsert(authorities).on_conflict_do_update(
-            ["account_id", "signatory_id"], set_={"ends_at": None}
+            index_elements=["account_id", "signatory_id"], set_={"ends_at": None}
         )
         connection.execute(link, [{"account_id": account_id, "signatory_id": name} for name in mandate.signatories])
 

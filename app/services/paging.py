@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, Row, Select
+from sqlalchemy import ColumnElement, Connection, Select
 
 from app.domain.terms import Strict
+from app.storage.database import AnyRow
 
 T = TypeVar("T")
 Limit = Annotated[int, Field(ge=1, le=500)]
@@ -30,7 +31,7 @@ def page_of(
     cursor: object,
     limit: int,
     newest_first: bool = False,
-) -> tuple[Sequence[Row[*tuple[Any, ...]]], str | None]:
+) -> tuple[Sequence[AnyRow], str | None]:
     if cursor is not None:
         query = query.where(key < cursor if newest_first else key > cursor)
     rows = connection.execute(query.order_by(key.desc() if newest_first else key).limit(limit + 1)).all()

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from app.domain.errors import Conflict, Forbidden, NotFound, Stale
 from app.domain.roles import Actor
@@ -14,12 +14,13 @@ from app.services.bank import Bank
 from app.services.paging import Paging, matching, page_of
 from app.services.retries import until_fresh
 from app.services.revision import Effect
+from app.storage.database import AnyRow
 from app.storage.tables import images, new_id, proposals
 
 Status = Literal["pending", "approved", "declined", "reversed"]
 ChangeKind = Literal["add_reference", "retire_reference", "reverse_contest", "mandate", "policy"]
 Family = Literal["contest", "change"]
-Prepare = Callable[[Bank, Actor, Row[Any]], Effect]
+Prepare = Callable[[Bank, Actor, AnyRow], Effect]
 
 
 class Remark(Strict):
@@ -48,7 +49,7 @@ class ProposalFilter(Paging):
 
 def propose(
     bank: Bank, connection: Connection, actor: Actor, kind: str, content: dict[str, Any], **columns: str | None
-) -> Row[Any]:
+) -> AnyRow:
     """Store a proposal. Where a live one is already about the same `exclusive` thing, that one is returned."""
     family = _family(kind)
     row = {"id": new_id("con" if family == "contest" else "chg"), "kind": kind, "status": "pending", "content": content}
@@ -62,19 +63,19 @@ def propose(
     return proposal
 
 
-def proposal_row(connection: Connection, family: Family, proposal_id: str) -> Row[Any]:
+def proposal_row(connection: Connection, family: Family, proposal_id: str) -> AnyRow:
     row = connection.execute(select(proposals).filter_by(id=proposal_id)).first()
     if row is None or _family(row.kind) != family:
         raise NotFound(family, proposal_id)
     return row
 
 
-def read_proposal(bank: Bank, family: Family, proposal_id: str) -> Row[Any]:
+def read_proposal(bank: Bank, family: Family, proposal_id: str) -> AnyRow:
     with bank.database.read() as connection:
         return proposal_row(connection, family, proposal_id)
 
 
-def list_proposals(bank: Bank, family: Family, wanted: ProposalFilter) -> tuple[list[Row[Any]], str | None]:
+def list_proposals(bank: Bank, family: Family, wanted: ProposalFilter) -> tuple[list[AnyRow], str | None]:
     query = matching(select(proposals), **wanted.model_dump(exclude={"cursor", "limit"}))
     # The two families' ids begin differently, so one family is one range of the index.
     query = query.where(proposals.c.id > "con" if family == "contest" else proposals.c.id < "con")
@@ -83,10 +84,10 @@ def list_proposals(bank: Bank, family: Family, wanted: ProposalFilter) -> tuple[
     return list(rows), cursor
 
 
-def approve(bank: Bank, actor: Actor, family: Family, proposal_id: str, prepare: Prepare) -> Row[Any]:
+def approve(bank: Bank, actor: Actor, family: Family, proposal_id: str, prepare: Prepare) -> AnyRow:
     """However often, and however many at once, it is applied once."""
 
-    def attempt() -> Row[Any]:
+    def attempt() -> AnyRow:
         proposal = read_proposal(bank, family, proposal_id)
         if actor.is_same_person(proposal.proposed_by):
             raise Forbidden("own_proposal", "You proposed this, so another person must approve it.")
@@ -106,8 +107,8 @@ def approve(bank: Bank, actor: Actor, family: Family, proposal_id: str, prepare:
     return until_fresh(attempt)
 
 
-def decline(bank: Bank, actor: Actor, family: Family, proposal_id: str, note: str | None) -> Row[Any]:
-    def attempt() -> Row[Any]:
+def decline(bank: Bank, actor: Actor, family: Family, proposal_id: str, note: str | None) -> AnyRow:
+    def attempt() -> AnyRow:
         with bank.database.write() as connection:
             proposal = proposal_row(connection, family, proposal_id)
             if proposal.status == "declined":
@@ -124,14 +125,14 @@ def decline_all(bank: Bank, connection: Connection, actor: Actor, signatory_id: 
         _settle(bank, connection, actor, proposal, "declined", note)
 
 
-def _check_pending(proposal: Row[Any]) -> None:
+def _check_pending(proposal: AnyRow) -> None:
     if proposal.status != "pending":
         raise Conflict("already_decided", f"This {_family(proposal.kind)} is already {proposal.status}.")
 
 
 def _settle(
-    bank: Bank, connection: Connection, actor: Actor, proposal: Row[Any], status: Status, note: str | None
-) -> Row[Any]:
+    bank: Bank, connection: Connection, actor: Actor, proposal: AnyRow, status: Status, note: str | None
+) -> AnyRow:
     news = {"status": status, "decided_by": actor.person, "decided_at": bank.now(), "decision_note": note}
     if status == "declined":
         news["exclusive"] = None
@@ -143,7 +144,7 @@ def _settle(
     return settled
 
 
-def _record(bank: Bank, connection: Connection, actor: Actor, outcome: str, proposal: Row[Any]) -> None:
+def _record(bank: Bank, connection: Connection, actor: Actor, outcome: str, proposal: AnyRow) -> None:
     bank.record(
         connection,
         actor,

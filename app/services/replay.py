@@ -1,14 +1,14 @@
 """Has this signatory shown this very ink before?"""
 
 from collections.abc import Sequence
-from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select, union_all
+from sqlalchemy import Connection, bindparam, select, union_all
 
 from app.domain.specimen import Specimen
 from app.matching import copies
 from app.matching.sketch import stacked
 from app.services.bank import Bank
+from app.storage.database import AnyRow
 from app.storage.images import open_bitmap, open_sketch
 from app.storage.profile_store import Enrolled
 from app.storage.tables import images
@@ -21,14 +21,14 @@ _EXACT = select(images.c.original_id).where(images.c.fingerprint == bindparam("f
 _BITMAP = select(images.c.bitmap).where(images.c.id == bindparam("id"))
 
 
-def find_original(bank: Bank, enrolled: Enrolled, presented: int, specimen: Specimen) -> str | None:
+def find_original(bank: Bank, enrolled: Enrolled, presented: int, specimen: Specimen, at_least: int) -> str | None:
     """The sample or validation that first showed this ink, however many copies have come between."""
     with bank.database.read() as connection:
         exact: str | None = connection.scalar(_EXACT, {"fingerprint": enrolled.cipher.mac(specimen.digest)})
         if exact:
             return exact
         rows = connection.execute(_REFERENCES_AND_SINCE, {"of": enrolled.id, "after": presented - REMEMBERED}).all()
-        for row in _suspects(enrolled, rows, specimen):
+        for row in _suspects(enrolled, rows, specimen, at_least):
             sealed = connection.scalar(_BITMAP, {"id": row.id})
             if sealed and copies.is_copy(specimen.ink.pixels, open_bitmap(enrolled.cipher, row.id, sealed).pixels):
                 return str(row.original_id)
@@ -41,6 +41,6 @@ def twin_arrived(connection: Connection, enrolled: Enrolled, presented: int, spe
     return bool(_suspects(enrolled, rows, specimen))
 
 
-def _suspects(enrolled: Enrolled, rows: Sequence[Row[Any]], specimen: Specimen) -> list[Row[Any]]:
+def _suspects(enrolled: Enrolled, rows: Sequence[AnyRow], specimen: Specimen, at_least: int = 0) -> list[AnyRow]:
     sketches = stacked([open_sketch(enrolled.cipher, image_id, sealed) for image_id, _, sealed in rows])
-    return [rows[index] for index in copies.suspects(specimen.sketch, sketches)]
+    return [rows[index] for index in copies.suspects(specimen.sketch, sketches, at_least)]

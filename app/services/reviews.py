@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, or_, select, tuple_, update
+from sqlalchemy import Connection, or_, select, tuple_, update
 
 from app.domain.errors import Conflict, Invalid, NotFound
 from app.domain.roles import Actor
@@ -14,6 +14,7 @@ from app.services.contests import Claim, contesting
 from app.services.paging import Page, Paging, matching
 from app.services.retries import until_fresh
 from app.services.validations import find_validation
+from app.storage.database import AnyRow
 from app.storage.tables import reviews
 
 CLAIM_LASTS = timedelta(minutes=15)  # So that an item does not wait out a reviewer's lunch.
@@ -128,7 +129,7 @@ def _change(bank: Bank, connection: Connection, actor: Actor, validation_id: str
     return review.model_copy(update=news)
 
 
-def _view(bank: Bank, row: Row[Any]) -> Review:
+def _view(bank: Bank, row: AnyRow) -> Review:
     lapsed = (
         {"claimed_by": None, "claimed_until": None} if row.claimed_until and row.claimed_until <= bank.now() else {}
     )

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from app.domain.errors import NotFound
 from app.domain.terms import Label, Method, Origin, Reason
@@ -13,6 +13,7 @@ from app.services.bank import Bank
 from app.services.mandates import lasts_past
 from app.services.paging import Page, Paging, page_of
 from app.services.policies import current_policy
+from app.storage.database import AnyRow
 from app.storage.tables import authorities, samples, signatories
 
 Flag = Literal["stale", "often_in_review", "resembles_another"]
@@ -60,10 +61,10 @@ class SignatoryFilter(Paging):
     flag: Flag | None = None
 
 
-def signatory_views(bank: Bank, connection: Connection, rows: Sequence[Row[Any]]) -> list[Signatory]:
+def signatory_views(bank: Bank, connection: Connection, rows: Sequence[AnyRow]) -> list[Signatory]:
     stale_before = _stale_before(bank, connection)
 
-    def flags(row: Row[Any]) -> list[Flag]:
+    def flags(row: AnyRow) -> list[Flag]:
         raised = row.newest_reference_at < stale_before, row.often_in_review, row.resembles
         return [flag for flag, up in zip(FLAG_MESSAGES, raised, strict=True) if up and not row.erased_at]
 
@@ -108,7 +109,7 @@ def profiles_of(bank: Bank, people: Sequence[Signatory], method: Method) -> list
     ]
 
 
-def signatory_row(connection: Connection, signatory_id: str, lock: bool = False) -> Row[Any]:
+def signatory_row(connection: Connection, signatory_id: str, lock: bool = False) -> AnyRow:
     query = select(signatories).filter_by(id=signatory_id)
     row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
     if row is None:

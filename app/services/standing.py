@@ -1,9 +1,8 @@
 """All that a validation needs to know about an account, in one query."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from app.domain.errors import NotFound
 from app.domain.lockout import Lockout
@@ -13,6 +12,7 @@ from app.domain.terms import Method
 from app.services.accounts import check_open, mandates_of
 from app.services.bank import Bank
 from app.services.policies import LATEST, policy_at
+from app.storage.database import AnyRow
 from app.storage.tables import accounts, authorities, signatories
 
 _READ = (
@@ -35,7 +35,7 @@ class Standing:
     method: Method
     mandates: list[Mandate]
     lockout: Lockout
-    people: dict[str, Row[Any]]  # Those of the mandate in force.
+    people: dict[str, AnyRow]  # Those of the mandate in force.
     policy_version: int
     policy: Policy
 

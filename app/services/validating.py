@@ -113,7 +113,9 @@ def _judge(
         )
     enrolled, verdict = max(candidates, key=lambda pair: (pair[1].has("known_forgery"), pair[1].score))
 
-    original_id = find_original(bank, enrolled, standing.people[enrolled.id].presented, specimen)
+    # Look harder where money would leave, and hardest on a cheque, whose print can cost a copy some strokes.
+    at_least = 0 if verdict.decision != "accept" else 3 if presentation.reading.document == "cheque" else 1
+    original_id = find_original(bank, enrolled, standing.people[enrolled.id].presented, specimen, at_least)
     if original_id and _same_cheque(bank, presentation, original_id):
         message = f"The same cheque was presented before, as {original_id}."
         verdict = verdict.held("accept", Reason(code="re_presented", message=message, subject_id=original_id))

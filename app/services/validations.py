@@ -3,10 +3,9 @@
 import json
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from app.domain.errors import NotFound
 from app.domain.mandate import MandateOutcome
@@ -17,6 +16,7 @@ from app.services.accounts import account_row
 from app.services.bank import Bank
 from app.services.paging import Page, Paging, matching, page_of
 from app.services.reading import Placed
+from app.storage.database import AnyRow
 from app.storage.tables import results, validations
 
 
@@ -57,7 +57,7 @@ class ValidationFilter(Paging):
     decision: Decision | None = None
 
 
-def whole(connection: Connection, rows: Sequence[Row[Any]]) -> list[Validation]:
+def whole(connection: Connection, rows: Sequence[AnyRow]) -> list[Validation]:
     """Validations with their results, in one more query however many there are."""
     parts: dict[str, list[Result]] = {row.id: [] for row in rows}
     query = select(results).where(results.c.validation_id.in_(parts)).order_by(results.c.position)

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
-from app.storage.database import SEALING_LOCK, Database
+from app.storage.database import SEALING_LOCK, AnyRow, Database
 from app.storage.tables import audit_events, tallies
 from app.storage.vault import Cipher
 
@@ -92,7 +92,7 @@ class AuditLog:
         if checkpoint and checkpoint.sequence > last.sequence:
             yield f"The log ends at entry {last.sequence}, but the checkpoint is at {checkpoint.sequence}: it was cut."
 
-    def _chain(self, connection: Connection, events: list[Row[Any]]) -> None:
+    def _chain(self, connection: Connection, events: list[AnyRow]) -> None:
         head, seals = self.head(connection), []
         totals: Counter[tuple[date, str]] = Counter()
         for event in events:

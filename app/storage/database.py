@@ -7,12 +7,13 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Row, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 
 from app.domain.errors import Misconfigured
 
+AnyRow = Row[*tuple[Any, ...]]
 SEALING_LOCK, MIGRATION_LOCK, POLICY_LOCK = range(0x4353_0001, 0x4353_0004)
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import bindparam, select
 
 from app.domain.errors import Busy, Conflict
 from app.matching.index import Index
 from app.storage.audit_log import AuditLog
-from app.storage.database import Database
+from app.storage.database import AnyRow, Database
 from app.storage.profile_store import ProfileStore, profile_codes
 from app.storage.tables import audit_events, data_keys, profiles
 from app.storage.vault import Vault
@@ -83,7 +83,7 @@ class Gallery:
         with self._lock:
             yield self._index
 
-    def _put(self, rows: Sequence[Row[Any]]) -> None:
+    def _put(self, rows: Sequence[AnyRow]) -> None:
         layout = self._store.recipe.partition("/")[0]
         for version, recipe, sealed, owner, wrapped in rows:
             if recipe.partition("/")[0] == layout:

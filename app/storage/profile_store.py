@@ -50,8 +50,8 @@ class ProfileStore:
         self.recipe = recipe(calibration)
         self._cache = LRUCache[str, Enrolled](cache_bytes, getsizeof=_size)
         self._lock = threading.Lock()
-        self._upsert = database.upsert(profiles)
-        self._upsert = self._upsert.on_conflict_do_update(["signatory_id"], set_=dict(self._upsert.excluded))
+        row = database.upsert(profiles)
+        self._upsert = row.on_conflict_do_update(index_elements=["signatory_id"], set_=dict(row.excluded))
 
     def get(self, signatory_id: str, version: int | None = None) -> Enrolled:
         """The current profile. The cache is trusted only for a `version` that the caller has just read."""

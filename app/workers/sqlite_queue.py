@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
-from app.storage.database import Database
+from app.storage.database import AnyRow, Database
 from app.storage.tables import jobs
 from app.workers.jobs import RETRY_SECONDS, UPKEEP, Perform
 
@@ -47,7 +47,7 @@ class SqliteQueue:
                 _log.exception("the job queue is unavailable")
                 stop.wait(RETRY_SECONDS)
 
-    def _take(self) -> Row[Any] | None:
+    def _take(self) -> AnyRow | None:
         with self._lock:
             if time.monotonic() >= self._next_upkeep:
                 with self._database.write() as connection:
@@ -60,7 +60,7 @@ class SqliteQueue:
                 self._running.add(job.id)
             return job
 
-    def _run(self, job: Row[Any], perform: Perform) -> None:
+    def _run(self, job: AnyRow, perform: Perform) -> None:
         try:
             try:
                 perform(job.name, job.arguments)
