@@ -120,11 +120,24 @@ def grown(bitmap: Bitmap, by: int) -> Bitmap:
     return cv2.dilate(as_bytes(bitmap), square(2 * by + 1)).view(np.bool_)
 
 
+@njit(cache=True, nogil=True)
+def _steps(pixels: NDArray[np.uint8]) -> int:
+    """How often ink meets paper, across or down."""
+    rows, steps = len(pixels), 0
+    for y in range(rows):
+        row, above = pixels[y], pixels[max(y - 1, 0)]
+        count = np.int32(row[0] + row[-1])
+        for x in range(len(row) - 1):
+            count += row[x] ^ row[x + 1]
+        for x in range(len(row)):
+            count += row[x] ^ above[x]
+        steps += int(count)
+    return steps + int(pixels[0].sum()) + int(pixels[-1].sum())
+
+
 def outline_length(bitmap: Bitmap) -> float:
     """Of all ink edges. Steps across and down overstate a curve by 4/π on average."""
-    steps = np.count_nonzero(bitmap[1:] != bitmap[:-1]) + np.count_nonzero(bitmap[:, 1:] != bitmap[:, :-1])
-    rim = sum(np.count_nonzero(side) for side in (bitmap[0], bitmap[-1], bitmap[:, 0], bitmap[:, -1]))
-    return float(steps + rim) * np.pi / 4
+    return _steps(as_bytes(np.ascontiguousarray(bitmap))) * np.pi / 4 if bitmap.size else 0.0
 
 
 def pen_width(bitmap: Bitmap) -> float:

@@ -35,7 +35,9 @@ def keep_pen_colour(marks: Marks, writing: Bitmap, printed: Bitmap) -> tuple[Bit
         pen, other = layers if odds[0] < odds[1] else layers[::-1]
         # Where the pen crosses lighter print, it is still darker than that print ever is.
         darker = marks.darkness > 1.25 * np.percentile(marks.darkness[other], 90)
-        writing = bridge(_without_flecks(pen | (other & darker), other), other, POOLING + 2)
+        if np.count_nonzero(pen & darker) > np.count_nonzero(pen) / 2:  # Darkness then tells better than colour.
+            pen &= ~grown(other, POOLING)
+        writing = bridge(_without_flecks(pen | (writing & darker), other & ~darker), other, POOLING + 2)
     return writing, False
 
 
@@ -60,7 +62,9 @@ def _two_inks(tints: Tints, writing: Bitmap) -> tuple[Bitmap, Bitmap] | None:
     sample = tints[writing]
     if len(sample) < 100:
         return None
-    along = sample @ np.linalg.eigh(np.cov(sample.T))[1][:, 1]
+    few = sample[:: 1 + len(sample) // 4000]
+    direction = np.linalg.eigh(np.cov(few.T))[1][:, 1]
+    along = few @ direction
     low, high = np.percentile(along, (0.5, 99.5))
     if high - low < DISTINCT:
         return None
@@ -69,7 +73,7 @@ def _two_inks(tints: Tints, writing: Bitmap) -> tuple[Bitmap, Bitmap] | None:
     share = min(upper.mean(), 1 - upper.mean())
     if share < SMALLEST_SHARE:
         return None
-    first, second = np.median(sample[upper], axis=0), np.median(sample[~upper], axis=0)
+    first, second = np.median(few[upper], axis=0), np.median(few[~upper], axis=0)
     weaker, stronger = sorted((np.hypot(*first), np.hypot(*second)))
     # One pen is more vivid where it is pale, but keeps its hue, and passes through every shade between.
     one_hue = first @ second > 0.93 * weaker * stronger and weaker > 0.33 * stronger
@@ -78,7 +82,7 @@ def _two_inks(tints: Tints, writing: Bitmap) -> tuple[Bitmap, Bitmap] | None:
     if np.hypot(*(first - second)) < DISTINCT or one_hue or between > 0.45 * share:
         return None
     layer = np.zeros_like(writing)
-    layer[writing] = along > np.mean(centres)
+    layer[writing] = sample @ direction > np.mean(centres)
     return layer, writing & ~layer
 
 

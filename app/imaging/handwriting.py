@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app.imaging import cheque, quality
-from app.imaging.bitmaps import Pieces, bounds, crop, grown, padded
+from app.imaging.bitmaps import Pieces, bounds, crop, grown, padded, pen_width
 from app.imaging.colours import keep_pen_colour
 from app.imaging.dust import remove_dust
 from app.imaging.frames import has_frame
@@ -17,6 +17,7 @@ from app.imaging.printing import Separation, remove_print
 from app.imaging.rules import find_cheque_rules, find_rules
 
 TALLEST_CAPTION = 0.3  # Of the height of all the marks. A short row of taller letters is neat handwriting.
+MAX_PIECES = 60  # Larger than a dot. A long name in separate letters has 30.
 MAX_TRACED = 0.3  # The share of a signature that may have been traced through print.
 
 
@@ -28,9 +29,12 @@ class Handwriting:
 
 
 def lone_signature(marks: Marks) -> Handwriting:
-    found = _separate(inked := marks.cropped(bounds(marks.bitmap)))
-    if paler := marks.with_paler_ink(beside=_placed(found.printed, marks)):
-        found = _separate(inked := paler.cropped(bounds(paler.bitmap)))
+    inked, found = _separate(marks)
+    if marks.darkness is not None and found.printed.any():
+        printed = np.zeros_like(marks.bitmap)
+        crop(printed, bounds(marks.bitmap))[:] = found.printed
+        if paler := marks.with_paler_ink(beside=printed):
+            inked, found = _separate(paler)
     quality.check_not_a_form(found)
     return _finish(inked, found.writing, found.printed, found.traced)
 
@@ -56,14 +60,10 @@ def cheque_signatures(marks: Marks) -> list[Handwriting]:
     return signatures
 
 
-def _separate(marks: Marks) -> Separation:
-    return remove_print(marks.bitmap, find_rules(marks.bitmap), TALLEST_CAPTION * marks.bitmap.shape[0])
-
-
-def _placed(part: Bitmap, marks: Marks) -> Bitmap:
-    whole = np.zeros_like(marks.bitmap)
-    crop(whole, bounds(marks.bitmap))[:] = part
-    return whole
+def _separate(marks: Marks) -> tuple[Marks, Separation]:
+    """Margins are dropped first, so that they cannot change the result."""
+    inked = marks.cropped(bounds(marks.bitmap))
+    return inked, remove_print(inked.bitmap, find_rules(inked.bitmap), TALLEST_CAPTION * inked.bitmap.shape[0])
 
 
 def _at_pen_level(marks: Marks, ink: Bitmap) -> Bitmap:
@@ -82,5 +82,8 @@ def _finish(marks: Marks, writing: Pieces, printed: Bitmap, traced: Bitmap | Non
         raise quality.blank()
     box = bounds(ink)
     guessed = traced is not None and np.count_nonzero(traced & ink) > MAX_TRACED * np.count_nonzero(ink)
+    cluttered = (
+        len(writing) > MAX_PIECES and np.count_nonzero(writing.area_in(ink) > 4 * pen_width(ink) ** 2) > MAX_PIECES
+    )
     ink = np.ascontiguousarray(crop(ink, box))
-    return Handwriting(marks.page.cropped(box), ink, two_inks or guessed or has_frame(ink))
+    return Handwriting(marks.page.cropped(box), ink, bool(two_inks or guessed or cluttered or has_frame(ink)))

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from app.imaging.bitmaps import Pieces, as_bytes, crop, grown, pen_width, square
+from app.imaging.bitmaps import Pieces, as_bytes, bounds, crop, grown, padded, pen_width, square
 from app.imaging.ink import Bitmap, Box, Document
 from app.imaging.mend import bridge
 from app.imaging.page import Page, Pixels, to_grey
@@ -35,8 +35,7 @@ class Marks:
 
     def with_paler_ink(self, beside: Bitmap) -> "Marks | None":
         """The marks again, if black print had set the threshold and what is written beside it is much paler."""
-        if self.darkness is None or not beside.any():
-            return None
+        assert self.darkness is not None
         level = ink_level(self.darkness, ~grown(beside, 3))
         if not max(FAINTEST_INK, 2 * _grain(self.darkness)) < level < 0.7 * ink_level(self.darkness):
             return None
@@ -60,6 +59,7 @@ def find_marks(page: Page, document: Document) -> Marks:
 
 
 def _thresholded(page: Page, darkness: Pixels, document: Document) -> Marks:
+    darkness = np.asarray(cv2.GaussianBlur(darkness, (3, 3), 0.6), np.uint8)
     level = ink_level(darkness)
     if document == "cheque":
         return Marks(page, threshold(darkness, min(level, CHEQUE_INK), patterned=True), darkness)
@@ -69,6 +69,9 @@ def _thresholded(page: Page, darkness: Pixels, document: Document) -> Marks:
 def _bitonal(grey: Pixels) -> Bitmap | None:
     """The rarer shade of a page that has at most two, pixel for pixel."""
     low, high = grey.min(), grey.max()
+    row = grey[len(grey) // 2]
+    if ((row != low) & (row != high)).any():  # Settles it for nearly every grey page.
+        return None
     dark = grey == low
     count = np.count_nonzero(dark)
     if low != high and count + np.count_nonzero(grey == high) < grey.size:
@@ -78,11 +81,11 @@ def _bitonal(grey: Pixels) -> Bitmap | None:
 
 def _is_negative(grey: Pixels) -> bool:
     """Whether thin detail is lighter than its ground. Overall brightness cannot tell: it may be a dark desk's."""
-    step = max(1, math.isqrt(grey.size // 40_000))
+    step = max(1, math.isqrt(grey.size // 20_000))
     sample = np.ascontiguousarray(grey[::step, ::step])
     if np.median(sample) > 180:
         return False
-    detail = sample.astype(np.float32) - cv2.medianBlur(sample, 15)
+    detail = sample.astype(np.float32) - cv2.medianBlur(sample, 11)
     return bool((detail * detail * detail).sum() > 0)
 
 
@@ -94,7 +97,6 @@ def measure_darkness(grey: Pixels) -> Pixels:
     paper = cv2.morphologyEx(cv2.blur(small, (2, 2)), cv2.MORPH_CLOSE, square(17))
     paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
     darkness = cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, DARKEST_PAPER), scale=255)
-    darkness = cv2.GaussianBlur(darkness, (3, 3), 0.6)
     # Closing follows the brightest grain, so plain paper comes out slightly dark.
     plain = np.uint8(np.median(darkness[:: 2 * step, :: 2 * step]))
     return np.asarray(cv2.subtract(darkness, np.full_like(darkness, plain)), np.uint8)
@@ -102,7 +104,9 @@ def measure_darkness(grey: Pixels) -> Pixels:
 
 def ink_level(darkness: Pixels, where: Bitmap | None = None) -> float:
     """How dark the middle of a usual stroke is."""
-    counts = cv2.calcHist([darkness], [0], None if where is None else as_bytes(where), [256], [0, 256]).ravel()
+    step = 1 + darkness.size // 500_000  # A sample of the rows tells as much.
+    mask = None if where is None else as_bytes(where)[::step]
+    counts = cv2.calcHist([darkness[::step]], [0], mask, [256], [0, 256]).ravel()
     split = otsu(counts.astype(np.float64))
     ink = np.cumsum(counts[split:])
     return float(split + np.searchsorted(ink, 0.7 * ink[-1]))
@@ -121,16 +125,19 @@ def threshold(darkness: Pixels, level: float, *, patterned: bool = False) -> Bit
     floor = max(FAINTEST_INK / 2, faintest)
     ceiling = 255 if patterned else max(floor, EDGE * level)
     edges = np.clip(EDGE * np.arange(256), floor, ceiling).astype(np.uint8)
-    pieces = Pieces.of(darkness > cv2.LUT(cv2.dilate(darkness, square(5)), edges))
-    clear = darkness > max(FAINTEST_INK, 0.5 * level, 1.4 * floor)
-    bitmap = pieces.only(pieces.area_in(clear) > 0)
-    # A pen fades for a short way. A web of faint lines that joins it is the paper's pattern.
+    bitmap, clear = np.zeros(darkness.shape, bool), darkness > max(FAINTEST_INK, 0.5 * level, 1.4 * floor)
+    box = bounds(clear)
+    box = padded(box, 40 + max(box.width, box.height) // 8)  # Most of a photo is empty paper.
+    near, clear = crop(darkness, box), np.ascontiguousarray(crop(clear, box))
+    pieces = Pieces.of(near > cv2.LUT(cv2.dilate(near, square(5)), edges))
+    # A pen fades for a short way. A web of faint lines round it is the paper's pattern.
     if not patterned and np.count_nonzero(pieces.bitmap & ~grown(clear, 2)) > MAX_FAINT * np.count_nonzero(clear):
         return threshold(darkness, level, patterned=True)
+    crop(bitmap, box)[:] = pieces.only(pieces.area_in(clear) > 0)
     return bitmap
 
 
 def _grain(darkness: Pixels) -> float:
     """How dark the paper's own noise or pattern gets."""
-    peaks = cv2.dilate(darkness, square(GRAIN_TILE))[::GRAIN_TILE, ::GRAIN_TILE]
+    peaks = cv2.dilate(darkness[::2, ::2], square(GRAIN_TILE // 2))[:: GRAIN_TILE // 2, :: GRAIN_TILE // 2]
     return float(np.percentile(peaks, 30))

@@ -17,7 +17,7 @@ from app.imaging.ink import Box, UnusableImage
 Pixels = NDArray[np.uint8]
 
 WORKING_PIXELS = 9_000_000  # A4 at 300 dpi. Larger pages are reduced, which costs no stroke.
-BAND_PIXELS = 2_000_000  # A large page is converted a band at a time, so that it is never held twice.
+BAND_PIXELS = 4_000_000  # A large page is converted a band at a time, so that it is never held twice.
 SIDEWAYS = (5, 6, 7, 8)  # The EXIF orientations that swap width and height.
 MAX_STRETCH = 4.5  # Fax modes go up to 408 × 98 dpi. Tags that differ by more are nonsense.
 PALEST_VISIBLE = 224  # Ink any lighter than this on a transparent ground was meant for a dark one.

@@ -1,9 +1,11 @@
 """The quality gate: what is not a signature is refused with its cause, and what is doubtful is named."""
 
+import math
+
 import cv2
 import numpy as np
 
-from app.imaging.bitmaps import Pieces, as_bytes, outline_length, pen_width
+from app.imaging.bitmaps import as_bytes, outline_length, pen_width
 from app.imaging.ink import Bitmap, Finding, UnusableImage
 from app.imaging.printing import Separation
 
@@ -13,9 +15,8 @@ COARSE = 120  # A centimetre at 300 dpi.
 THINNEST_SHAPE = 0.7  # The ink's spread across its main direction, in pen widths. A straight line has 0.3.
 FLATTEST_SHAPE = 0.02  # The same spread, as a share of that along it.
 SHORTEST_STROKE = 14  # All strokes together, in pen widths.
-MAX_FILL = 0.8  # Of the ink's convex hull.
+MAX_FILL = 0.8  # Of the oval that has the ink's spread.
 MAX_TRAVEL = 40  # All strokes together, in diagonals of the ink's box.
-MAX_PIECES = 60  # Of some size. A long name in separate letters has 30.
 
 WHOLE_DOCUMENT_HELP = "Send a cheque with `document=cheque`, or mark the signature with `region`."
 
@@ -48,9 +49,7 @@ def _noisy() -> UnusableImage:
 def judge(ink: Bitmap, scale: float, *, mixed_with_print: bool) -> list[Finding]:
     """Judge tightly cropped ink that has `scale` pixels for each pixel of the file."""
     pen, length, travel = pen_width(ink), max(ink.shape) / scale, outline_length(ink) / 2
-    moments = cv2.moments(as_bytes(ink), binaryImage=True)
-    covariance = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / moments["m00"]
-    across, along = np.sqrt(np.linalg.eigvalsh(covariance).clip(0))
+    across, along, fill = _spread(ink, pen)
     if length < SHORTEST and max(ink.shape) < 4 * pen:
         raise UnusableImage("dot", "The image holds only a dot. Send a full signature.")
     if length < SHORTEST:
@@ -59,12 +58,12 @@ def judge(ink: Bitmap, scale: float, *, mixed_with_print: bool) -> list[Finding]
         )
     if along > 4 * across and across < max(THINNEST_SHAPE * pen, FLATTEST_SHAPE * along):
         raise UnusableImage("straight_line", "The image holds only a straight line. Send a full signature.")
-    if travel < SHORTEST_STROKE * pen or moments["m00"] > MAX_FILL * 4 * np.pi * across * along:
+    if travel < SHORTEST_STROKE * pen or fill > MAX_FILL:
         raise UnusableImage("blot", "The image holds a blot or a solid shape, not pen strokes. Send a signature.")
     if travel > MAX_TRAVEL * np.hypot(*ink.shape):
         raise _noisy()
     findings = []
-    if mixed_with_print or _is_cluttered(ink, pen):
+    if mixed_with_print:
         message = f"Print or a stamp could not be separated from the signature. {WHOLE_DOCUMENT_HELP}"
         findings.append(Finding("print_remains", message, needs_review=True))
     if length < COARSE:
@@ -74,5 +73,12 @@ def judge(ink: Bitmap, scale: float, *, mixed_with_print: bool) -> list[Finding]
     return findings
 
 
-def _is_cluttered(ink: Bitmap, pen: float) -> bool:
-    return int(np.count_nonzero(Pieces.of(ink).area >= 4 * pen**2)) > MAX_PIECES
+def _spread(ink: Bitmap, pen: float) -> tuple[float, float, float]:
+    """The ink's standard deviations across and along its main direction, and how much of that oval it fills."""
+    step = max(1, int(pen / 2))
+    sample = np.ascontiguousarray(ink[::step, ::step])
+    moments = cv2.moments(as_bytes(sample), binaryImage=True)
+    area = max(moments["m00"], 1)
+    mean, half = (moments["mu20"] + moments["mu02"]) / 2, (moments["mu20"] - moments["mu02"]) / 2
+    across, along = (math.sqrt(max(0, mean + side * math.hypot(half, moments["mu11"])) / area) for side in (-1, 1))
+    return step * across, step * along, area / max(4 * math.pi * across * along, 1)

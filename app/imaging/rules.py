@@ -46,7 +46,7 @@ def find_rules(marks: Bitmap) -> Rules:
     height, width = marks.shape
     thickest = 8 + max(height, width) // 150
     level = _candidates(marks, max(SHORTEST, width // 8), thickest)
-    upright = _candidates(transposed(marks), max(SHORTEST, height // 4), thickest)
+    upright = _candidates(transposed(marks), max(SHORTEST, height // 4, width // 12), thickest)
     if not level and not upright:
         return Rules([], [])
     pen = _pen_beside(marks, level + upright)
