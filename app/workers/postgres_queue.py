@@ -94,6 +94,6 @@ async def _rescue(app: procrastinate.App) -> None:
     """A killed worker's jobs return only if somebody puts them back."""
     stalled = await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=_DEAD_SECONDS)
     forgotten = {row["id"] for row in await app.connector.execute_query_all_async(_FORGOTTEN)}
-    for job_id in forgotten | {job.id for job in stalled}:
+    for job_id in forgotten | {job.id for job in stalled if job.id}:
         with contextlib.suppress(procrastinate.exceptions.ConnectorException):  # Another worker was quicker.
             await app.job_manager.retry_job_by_id_async(job_id, datetime.now(UTC))
