@@ -68,11 +68,16 @@ def _caption(
     commonest = alike[alike.sum(axis=1).argmax()]
     second = alike[:, ~commonest].sum(axis=1).max()
     regular = commonest.sum() + (second if second > 1 or count > FEWEST_LETTERS else 0) >= 0.8 * count
-    on_line = (bottom - foot - slope * middle).std() <= (0.35 + 0.012 * height) * min(1.5, count / 6)
-    dense = (right - left).sum() >= 0.45 * (right.max() - left[0])
+    waver = (bottom - foot - slope * middle).std()
+    on_line = waver <= min(0.7, (0.35 + 0.012 * height) * count / 6)
+    gaps = (left[1:] - right[:-1]) / height
+    set_close = np.count_nonzero((gaps > -0.08) & (gaps < 0.33)) >= 0.55 * len(gaps)
+    # Spaced capitals and the MICR line are not set close, but are long and exact.
+    exact = count >= LONG_ROW and waver <= 0.42 and commonest.sum() >= 0.6 * count
+    dense = (right - left).sum() >= (0.35 if exact else 0.55) * (right.max() - left[0])
     # Letters of type are narrow, except where small ones have run together.
-    narrow = count >= LONG_ROW or height <= 14 or np.median(right - left) <= 1.15 * height
-    if not (regular and on_line and dense and narrow):
+    narrow = count >= LONG_ROW or height <= 14 or (right - left).mean() <= 1.15 * height
+    if not (regular and on_line and (set_close or exact) and dense and narrow):
         return None
     return Caption(int(left[0]), int(right.max()), foot, slope, float(height), count)
 

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.imaging.bitmaps import Pieces, bounds, crop, grown
-from app.imaging.captions import find_captions
+from app.imaging.captions import LONG_ROW, find_captions
 from app.imaging.frames import has_frame
 from app.imaging.ink import Bitmap
 from app.imaging.marks import Marks, otsu
@@ -15,7 +15,8 @@ Tints = NDArray[np.float32]  # (…, 2): how much redder and bluer than the pape
 
 DISTINCT = 0.17  # Between the tints of two inks. Black has 0, blue ballpoint about 0.3, a red stamp 0.5.
 SMALLEST_SHARE = 0.02  # Less ink of another colour than this is fringing from the scanner or from JPEG.
-HARMLESS_SHARE = 0.12
+SMALL_SHARE = 0.3
+SHAPE, HUE, LIKE_PRINT = 4, 2, 1  # The weights of the evidence that an ink is not the pen's.
 POOLING = 5  # Pixels. JPEG keeps colour at half the resolution, and less well.
 
 
@@ -29,10 +30,16 @@ def keep_pen_colour(marks: Marks, writing: Bitmap, printed: Bitmap) -> tuple[Bit
         layers = _two_inks(tints, writing)
         if layers is None:
             break
-        odds = [_print_evidence(layer, tints, known_print) for layer in layers]
-        if odds[0] == odds[1]:
-            return writing, min(map(np.count_nonzero, layers)) > HARMLESS_SHARE * np.count_nonzero(writing)
-        pen, other = layers if odds[0] < odds[1] else layers[::-1]
+        major, minor = sorted(layers, key=np.count_nonzero, reverse=True)
+        share = np.count_nonzero(minor) / np.count_nonzero(writing)
+        against_major = _print_evidence(major, minor, tints, known_print)
+        against_minor = _print_evidence(minor, major, tints, known_print)
+        if share < SMALL_SHARE and against_major < SHAPE:  # Hue alone does not make most of the writing print.
+            paler = np.median(marks.darkness[minor]) < 0.7 * np.median(marks.darkness[major])
+            against_major, against_minor = 0, against_minor + int(paler)
+        if against_major == against_minor:
+            return writing, bool(share > SMALL_SHARE or against_major)
+        pen, other = (major, minor) if against_major < against_minor else (minor, major)
         # Where the pen crosses lighter print, it is still darker than that print ever is.
         darker = marks.darkness > 1.25 * np.percentile(marks.darkness[other], 90)
         if np.count_nonzero(pen & darker) > np.count_nonzero(pen) / 2:  # Darkness then tells better than colour.
@@ -86,15 +93,16 @@ def _two_inks(tints: Tints, writing: Bitmap) -> tuple[Bitmap, Bitmap] | None:
     return layer, writing & ~layer
 
 
-def _print_evidence(layer: Bitmap, tints: Tints, known_print: Tints | None) -> int:
+def _print_evidence(layer: Bitmap, other: Bitmap, tints: Tints, known_print: Tints | None) -> int:
     """Shape counts for more than hue, since some people do sign in red or green."""
     tint = np.median(tints[layer], axis=0)
     redder, bluer = tint
     pen_hue = np.hypot(redder, bluer) < DISTINCT or (bluer > 0 and redder < 0.25 * bluer)
     ink = np.ascontiguousarray(crop(layer, bounds(layer)))
-    lettered = sum(row.letters for row in find_captions(Pieces.of(ink), max(ink.shape) / 4, 0)) >= 6
+    lettered = sum(row.letters for row in find_captions(Pieces.of(ink), max(ink.shape) / 6, 0)) >= LONG_ROW
+    whole = crop(layer | (other & grown(layer, POOLING)), bounds(layer))  # The other ink cuts gaps in a ring.
     like_print = known_print is not None and np.hypot(*(tint - known_print)) < 0.7 * DISTINCT
-    return 2 * bool(lettered or has_frame(ink)) + 2 * bool(like_print) + (not pen_hue)
+    return SHAPE * (lettered or has_frame(whole)) + HUE * (not pen_hue) + LIKE_PRINT * bool(like_print)
 
 
 def _without_flecks(pen: Bitmap, other: Bitmap) -> Bitmap:

@@ -11,7 +11,7 @@ from app.imaging.dust import remove_dust
 from app.imaging.frames import has_frame
 from app.imaging.ink import Bitmap, UnusableImage
 from app.imaging.marks import Marks, ink_level, threshold
-from app.imaging.ornaments import without_bar_codes
+from app.imaging.ornaments import without_bar_codes, without_solids
 from app.imaging.page import Page
 from app.imaging.printing import Separation, remove_print
 from app.imaging.rules import find_cheque_rules, find_rules
@@ -56,7 +56,7 @@ def cheque_signatures(marks: Marks) -> list[Handwriting]:
         box = padded(bounds(ink), outline.width // 100)
         part, ink, printed = marks.cropped(box), np.ascontiguousarray(crop(ink, box)), crop(found.printed, box)
         traced = None if found.traced is None else crop(found.traced, box)
-        signatures.append(_finish(part, Pieces.of(_at_pen_level(part, ink)), printed, traced))
+        signatures.append(_finish(part, Pieces.of(_at_pen_level(part, without_solids(ink, unit))), printed, traced))
     return signatures
 
 

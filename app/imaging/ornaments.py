@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from app.imaging.bitmaps import Choice, Pieces, as_bytes, crop, padded, square
-from app.imaging.mend import bridge
+from app.imaging.bitmaps import Choice, Pieces, as_bytes, crop, padded, pen_width, square
+from app.imaging.ink import Bitmap
+from app.imaging.mend import bridge, keep_crossing_strokes
 
 WIDEST_PEN = 0.55  # Units: about a millimetre.
 FEWEST_BARS = 5
@@ -21,6 +22,20 @@ def ornaments(pieces: Pieces, unit: float) -> Choice:
     word = low & (pieces.area > 0.42 * pieces.width * pieces.height)
     border = (pieces.left > width - 2.5 * unit) | (pieces.top > height - 3 * unit)
     return np.asarray((solid > 0.65) | (compact & (solid > 0.2)) | word | border)
+
+
+def without_solids(ink: Bitmap, unit: float) -> Bitmap:
+    """Cut from a signature a solid logo that it has run into. Heavy scribble is left: it is not compact."""
+    side = max(3, round(0.7 * unit), round(2.2 * pen_width(ink)))
+    cores = Pieces.of(cv2.morphologyEx(as_bytes(ink), cv2.MORPH_OPEN, square(side)).view(np.bool_))
+    logos = (cores.area > 2 * unit**2) & (cores.area > 0.55 * cores.width * cores.height)
+    if not logos.any():
+        return ink
+    ink = ink.copy()
+    for logo in np.flatnonzero(logos)[:4]:
+        zone = crop(ink, padded(cores.box(np.array([logo])), round(1.2 * unit)))
+        zone[:] = keep_crossing_strokes(np.ascontiguousarray(zone))
+    return ink
 
 
 def without_bar_codes(pieces: Pieces, unit: float) -> Pieces:

@@ -1,0 +1,202 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image, ImageChops, ImageDraw, ImageOps
+
+from app.imaging.bitmaps import Pieces, bounds, crop
+from tests.imaging.specimens import MARGIN, in_colour, likeness, needs_review, on_paper, read, refusal, saved, signature
+
+SEEDS = range(1, 5)
+
+
+def with_box(page: Image.Image, radius: int = 0) -> Image.Image:
+    draw = ImageDraw.Draw(page)
+    draw.rounded_rectangle((15, 15, page.width - 15, page.height - 50), radius, outline=0, width=2)
+    draw.text((30, page.height - 42), "Specimen signature", 0, font_size=24)
+    return page
+
+
+def assert_clean(source: bytes | Image.Image, seed: int = 1, at_least: float = 0.97) -> None:
+    found = read(source)
+    assert likeness(found, signature(seed)) >= at_least
+    assert not needs_review(found)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_clean_signatures_are_left_alone(seed: int) -> None:
+    found = read(on_paper(signature(seed)))
+    assert found.ink.pixels.sum() >= 0.995 * signature(seed).sum()
+    assert not found.findings
+
+
+@pytest.mark.parametrize(("ink", "paper"), [("#9db0e6", "#f5eedb"), ("#b02030", "white"), ("black", "#7fa88a")])
+def test_any_pen_on_any_paper(ink: str, paper: str) -> None:
+    assert_clean(saved(in_colour(on_paper(signature()), ink, paper), "JPEG"))
+
+
+def test_a_fading_stroke_stays_whole() -> None:
+    page = np.asarray(on_paper(signature()), float)
+    faded = 255 - (255 - page) * np.interp(np.arange(page.shape[1]) % 120, (0, 30, 60, 120), (0.9, 0.25, 0.9, 0.9))
+    found = read(Image.fromarray(faded.astype(np.uint8)))
+    assert len(Pieces.of(found.ink.pixels)) <= len(Pieces.of(signature()))
+    assert likeness(found, signature()) > 0.98
+
+
+def test_a_hard_shadow_and_grain_leave_no_mark() -> None:
+    pixels = np.asarray(in_colour(on_paper(signature()), "#283a8c", "#e8e2d2"), np.float32).copy()
+    light = np.where(np.arange(pixels.shape[1]) > pixels.shape[1] / 2, 0.45, 1).astype(np.float32)
+    pixels *= cv2.GaussianBlur(light[None], (0, 0), 5)[..., None]
+    pixels += np.random.default_rng(0).normal(0, 3, pixels.shape)
+    assert_clean(Image.fromarray(pixels.clip(0, 255).astype(np.uint8)))
+
+
+def test_patterned_paper_leaves_no_mark() -> None:
+    page = on_paper(signature())
+    y, x = np.indices((page.height, page.width))
+    pattern = Image.fromarray(np.where((y + 9 * np.sin(x / 14)) % 12 < 2, 195, 250).astype(np.uint8))
+    assert_clean(ImageChops.multiply(page, pattern))
+
+
+def test_a_sheet_on_a_desk_is_cut_out_and_seen_square_on() -> None:
+    sheet = np.asarray(in_colour(on_paper(signature()), "#202050", "#f0f0e8"))
+    height, width = sheet.shape[:2]
+    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
+    view = cv2.getPerspectiveTransform(corners, corners + np.array([(70, 50), (60, 80), (55, 85), (45, 50)], "f"))
+    desk = np.random.default_rng(0).integers(40, 110, (height + 140, 1, 3), np.uint8).repeat(width + 130, axis=1)
+    photo = cv2.warpPerspective(sheet, view, desk.shape[1::-1], desk, borderMode=cv2.BORDER_TRANSPARENT)
+    assert_clean(Image.fromarray(photo), at_least=0.93)
+
+
+def test_dust_goes() -> None:
+    page = on_paper(signature(), 200)
+    for x, y in np.random.default_rng(0).integers(0, page.size, (60, 2)).tolist():
+        page.paste(0, (x, y, x + 2, y + 3))
+    assert_clean(page)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(("dash", "rise"), [(10_000, 0), (10_000, 30), (12, 0)])
+def test_a_ruled_line_goes_and_the_strokes_across_it_stay_whole(seed: int, dash: int, rise: int) -> None:
+    page = on_paper(signature(seed))
+    line, row = Image.new("L", page.size, 255), MARGIN + signature(seed).shape[0] * 2 // 3
+    ImageDraw.Draw(line).line((0, row, page.width, row - rise), 0, 2)
+    for x in range(dash, page.width, dash + 6):
+        line.paste(255, (x, 0, x + 6, page.height))
+    found = read(ImageChops.darker(page, line))
+    assert likeness(found, signature(seed)) > 0.96
+    assert len(Pieces.of(found.ink.pixels)) <= len(Pieces.of(signature(seed))) + 1
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("radius", [0, 18])
+def test_a_box_and_its_caption_go(seed: int, radius: int) -> None:
+    assert_clean(with_box(on_paper(signature(seed)), radius), seed)
+
+
+@pytest.mark.parametrize("degrees", [-4, 2])
+def test_a_tilted_broken_box_goes(degrees: int) -> None:
+    plain = on_paper(signature(), 110)
+    page = ImageOps.expand(with_box(on_paper(signature())), 40, 255)
+    page.paste(255, (0, 0, 70, page.height))
+    page.paste(255, (200, 0, 230, 70))
+    page, plain = (image.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=255) for image in (page, plain))
+    assert likeness(read(page), read(plain).ink.pixels) > 0.97
+
+
+def test_a_pale_pen_is_found_inside_a_black_box() -> None:
+    pale = on_paper(signature()).point(lambda level: 185 + level * 70 // 255)
+    assert_clean(in_colour(with_box(pale), "black", "white"))
+
+
+def test_a_stroke_through_a_printed_name_is_kept_and_the_name_is_not() -> None:
+    page = on_paper(signature())
+    x, y = page.width // 2, page.height - MARGIN
+    ImageDraw.Draw(page).line((x - 20, y - 60, x + 15, y + 60), 0, 4)
+    expected = read(page).ink.pixels
+    ImageDraw.Draw(page).text((x, y + 25), "JORDAN EXAMPLE, DIRECTOR", 0, anchor="mm", font_size=26)
+    assert likeness(read(page), expected) > 0.97
+
+
+def test_a_signers_underline_stays() -> None:
+    page = on_paper(signature())
+    x = np.arange(MARGIN - 10, page.width - MARGIN + 10)
+    y = page.height - 50 + 2.5 * np.sin(x / 60) - x / 50
+    ImageDraw.Draw(page).line(np.column_stack([x, y]).ravel().tolist(), 0, 4)
+    assert read(page).ink.pixels.sum() == (np.asarray(page) == 0).sum()
+
+
+def test_a_headline_stays_even_when_drawn_with_a_ruler() -> None:
+    page, rng = Image.new("L", (600, 200), 255), np.random.default_rng(0)
+    draw = ImageDraw.Draw(page)
+    draw.line((30, 60, 570, 60), 0, 4)
+    for x in range(80, 560, 60):
+        draw.line((x, 60, x + rng.integers(-6, 6), 125 + rng.integers(15)), 0, 4)
+        draw.arc((x - 38, 75, x + 4, 110 + rng.integers(12)), 0, 250, 0, 4)
+    ink = np.asarray(page) == 0
+    assert np.array_equal(read(page).ink.pixels, crop(ink, bounds(ink)))
+
+
+def stamped(pen: str, colour: str) -> Image.Image:
+    page = in_colour(on_paper(signature(), 110), pen, "white")
+    stamp, (x, y) = Image.new("RGB", page.size, "white"), (page.width * 3 // 5, page.height // 2)
+    draw = ImageDraw.Draw(stamp)
+    draw.circle((x, y), 115, outline=colour, width=5)
+    draw.text((x, y + 30), "CLEARED", colour, anchor="mm", font_size=32)
+    return ImageChops.multiply(page, stamp)
+
+
+@pytest.mark.parametrize(
+    ("pen", "stamp"), [("#14141c", "#c84860"), ("#14141c", "#5068d0"), ("#1c2c90", "#d04040"), ("#14141c", "#8a50c0")]
+)
+def test_a_stamp_of_another_colour_goes(pen: str, stamp: str) -> None:
+    assert_clean(saved(stamped(pen, stamp), "JPEG", quality=88), at_least=0.93)
+
+
+def test_a_stamp_in_the_pens_colour_needs_review() -> None:
+    assert needs_review(read(stamped("black", "black")))
+
+
+def test_a_crumpled_box_that_cannot_be_traced_needs_review() -> None:
+    page = on_paper(signature())
+    ImageDraw.Draw(page).rectangle((20, 20, page.width - 20, page.height - 20), outline=0, width=4)
+    y, x = np.indices((page.height, page.width), np.float32)
+    crumpled = cv2.remap(np.asarray(page), x + 2.5 * np.sin(y / 9), y + 2.5 * np.sin(x / 9), cv2.INTER_NEAREST)
+    assert needs_review(read(Image.fromarray(crumpled)))
+
+
+def drawn(method: str, *shape: object, **options: object) -> Image.Image:
+    page = Image.new("L", (600, 300), 255)
+    getattr(ImageDraw.Draw(page), method)(*shape, **options)
+    return page
+
+
+NOISE = np.random.default_rng(0).integers(0, 256, (300, 600), np.uint8)
+NOT_SIGNATURES = {
+    "white": (Image.new("L", (600, 300), 255), "blank"),
+    "black": (Image.new("L", (600, 300), 0), "blank"),
+    "transparent": (Image.new("RGBA", (600, 300)), "blank"),
+    "one pixel": (Image.new("L", (1, 1)), "blank"),
+    "grainy paper": (Image.fromarray(230 + NOISE // 24), "blank"),
+    "empty box": (with_box(Image.new("L", (600, 300), 255)), "blank"),
+    "typed name": (drawn("text", (20, 100), "Jordan Example Smith", 0, font_size=44), "blank"),
+    "dot": (drawn("circle", (300, 150), 5, 0), "dot"),
+    "level line": (drawn("line", (50, 150, 550, 150), 0, 4), "straight_line"),
+    "slanting line": (drawn("line", (50, 250, 500, 40), 0, 4), "straight_line"),
+    "blot": (drawn("ellipse", (200, 80, 380, 220), 0), "blot"),
+    "grey blot": (in_colour(drawn("ellipse", (200, 80, 380, 220), 0), "navy", "white"), "blot"),
+    "static": (Image.fromarray(NOISE), "noisy"),
+    "bitonal static": (Image.fromarray(NOISE > 128), "noisy"),
+    "sparse static": (Image.fromarray(NOISE > 12), "noisy"),
+    "thumbnail": (ImageOps.contain(on_paper(signature(), 5), (34, 34)), "too_small"),
+}
+
+
+@pytest.mark.parametrize("name", NOT_SIGNATURES)
+def test_what_is_not_a_signature_is_refused_with_its_cause(name: str) -> None:
+    image, code = NOT_SIGNATURES[name]
+    assert refusal(image).code == code
+
+
+def test_a_coarse_signature_is_noted_but_not_sent_to_review() -> None:
+    found = read(ImageOps.contain(on_paper(signature(), 5), (110, 110)))
+    assert [(finding.code, finding.needs_review) for finding in found.findings] == [("low_resolution", False)]
