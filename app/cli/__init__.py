@@ -15,6 +15,7 @@ cli = typer.Typer(
 )
 cli.command()(serve.serve)
 cli.command()(serve.worker)
+cli.command()(serve.warm_up)
 cli.command()(demo.demo)
 cli.command()(batch.batch)
 cli.command("import")(cards.import_accounts)

@@ -1,4 +1,4 @@
-"""The two long-running processes."""
+"""The two long-running processes, and what they do before they are ready."""
 
 import gc
 import os
@@ -56,6 +56,14 @@ def worker() -> None:
         with background.running(bank, bank.settings.workers):
             typer.echo("The worker is ready.")
             bank.stopping.wait()
+
+
+def warm_up() -> None:
+    """Compile the kernels into their cache, so that the first start is quick too."""
+    from app.matching.calibration import load_calibration
+    from app.services import warm_up
+
+    warm_up.warm_up(load_calibration())
 
 
 def _get_ready(bank: "Bank") -> None:

@@ -1,0 +1,26 @@
+# Needs only Python 3.11+ and make: uv is installed into .tools, and everything else into .venv.
+PYTHON ?= python3
+PORT ?= 8000
+UV := .tools/bin/uv
+RUN := $(UV) run --frozen
+
+.PHONY: run demo test lint
+
+run: $(UV)
+	$(RUN) --no-dev countersign serve --port $(PORT)
+
+demo: $(UV)
+	$(RUN) --no-dev countersign demo --fill
+
+test: $(UV)
+	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+lint: $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet --disable-pip-version-check uv

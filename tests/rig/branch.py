@@ -1,0 +1,96 @@
+"""An installation inside the test's process, with a clock that the test moves and jobs that it runs."""
+
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+import httpx
+from anyio.from_thread import start_blocking_portal
+from sqlalchemy import delete, func, select, text
+
+from app.api.application import create_app
+from app.domain.roles import SCHEDULER
+from app.services.background import JOBS
+from app.services.bank import Bank
+from app.services.keys import NewKey, create_key
+from app.storage.tables import jobs, metadata
+from tests.rig.caller import Caller, ok
+
+
+class _Direct(httpx.BaseTransport):
+    def __init__(self, portal, app):
+        self._portal, self._transport = portal, httpx.ASGITransport(app)
+
+    def handle_request(self, request):
+        async def exchange():
+            reply = await self._transport.handle_async_request(request)
+            return httpx.Response(reply.status_code, headers=reply.headers, content=await reply.aread())
+
+        return self._portal.call(exchange)
+
+
+class Branch:
+    def __init__(self, settings, portal):
+        self.ahead = timedelta()
+        self.bank = Bank(settings, lambda: datetime.now(UTC) + self.ahead)
+        self.app = create_app(self.bank)
+        self.http = httpx.Client(transport=_Direct(portal, self.app), base_url="http://countersign.test")
+        self.caller = cache(self._new_caller)
+
+    system = property(lambda self: self.caller("system"))
+    teller = property(lambda self: self.caller("teller"))
+    supervisor = property(lambda self: self.caller("supervisor"))
+    auditor = property(lambda self: self.caller("auditor"))
+    admin = property(lambda self: self.caller("admin"))
+
+    def _new_caller(self, role, person=None):
+        return Caller(self.http, create_key(self.bank, SCHEDULER, NewKey(person=person or role, role=role)).key)
+
+    def wait(self, **span):
+        self.ahead += timedelta(**span)
+
+    def adopt(self, **policy):
+        self.supervisor.approve(ok(self.admin.post("/policy", {"policy": policy})))
+
+    def teach(self, validation, actual, **fields):
+        return self.supervisor.approve(self.teller.contest(validation, actual, **fields))
+
+    def run_jobs(self, most=1000):
+        """Whatever is queued, and what that queues in turn."""
+        for _ in range(most):
+            if (job := self._take_job()) is None:
+                return
+            JOBS[job[0]](self.bank, **job[1])
+
+    def upkeep(self):
+        JOBS["upkeep"](self.bank)
+        self.run_jobs()
+
+    def rows(self, query):
+        with self.bank.database.read() as connection:
+            return connection.execute(query).all()
+
+    def execute(self, statement):
+        with self.bank.database.write() as connection:
+            connection.execute(statement)
+
+    def counts(self):
+        return {name: self.rows(select(func.count()).select_from(t))[0][0] for name, t in metadata.tables.items()}
+
+    def _take_job(self):
+        with self.bank.database.write() as connection:
+            if self.bank.database.embedded:
+                first = delete(jobs).where(jobs.c.id == select(func.min(jobs.c.id)).scalar_subquery())
+                return connection.execute(first.returning(jobs.c.name, jobs.c.arguments)).first()
+            first = "DELETE FROM procrastinate_jobs WHERE id = (SELECT min(id) FROM procrastinate_jobs)"
+            return connection.execute(text(f"{first} RETURNING args->>'job', args->'arguments'")).first()
+
+
+@contextmanager
+def open_branch(settings):
+    with start_blocking_portal() as portal:
+        branch = Branch(settings, portal)
+        try:
+            yield branch
+        finally:
+            branch.bank.close()
