@@ -12,9 +12,9 @@ _NEAR = (0.12 * LENGTH) ** 2
 _MUCH_NEARER = 0.6**2
 _MOST_SUSPECTS = 3
 _CELLS = 14_000  # About three pixels a cell at 300 dpi: finer than a hand repeats, coarser than a fax distorts.
-_WORTH_REFINING = 0.88
-# In public data, separate signatures reach 0.85, and rescans at 200 dpi or better start at 0.97.
-_COPY = 0.88
+_WORTH_REFINING = 0.9
+# Rescans at 200 dpi or better agree to 0.97. A hand repeats a plain scrawl to 0.93, but a dense signature only to 0.75.
+_INKED_SHARES, _COPY = (0.13, 0.2), (0.94, 0.88)
 
 
 def suspects(sketch: bytes, others: Sketches, at_least: int = 0) -> list[int]:
@@ -36,11 +36,12 @@ def is_copy(a: Bitmap, b: Bitmap) -> bool:
     if _align(_blurred(cv2.pyrDown(first), 1), _blurred(cv2.pyrDown(second), 1), warp, 10) < _WORTH_REFINING:
         return False
     warp[:, 2] *= 2
+    enough = np.interp(((first > 0.5).mean() + (second > 0.5).mean()) / 2, _INKED_SHARES, _COPY)
     first, second = _blurred(first, 1), _blurred(second, 1)
     _align(first, second, warp, 3)
     laid_over = cv2.warpAffine(second, warp, first.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
     x, y = _detail(first), _detail(np.asarray(laid_over))
-    return bool(x @ y >= _COPY * np.sqrt((x @ x) * (y @ y)) > 0)
+    return bool(x @ y >= enough * np.sqrt((x @ x) * (y @ y)) > 0)
 
 
 def _align(fixed: Density, moving: Density, warp: Density, steps: int) -> float:

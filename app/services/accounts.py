@@ -90,7 +90,7 @@ def read_profile(bank: Bank, account_id: str) -> AccountProfile:
 def list_accounts(bank: Bank, wanted: AccountFilter) -> Page[AccountSummary]:
     query = select(accounts)
     if wanted.prefix:
-        query = query.where(accounts.c.id.between(wanted.prefix, wanted.prefix + "~"))
+        query = query.where(accounts.c.id >= wanted.prefix, accounts.c.id < wanted.prefix + "~")
     with bank.database.read() as connection:
         rows, cursor = page_of(connection, query, accounts.c.id, wanted.cursor, wanted.limit)
     return Page(items=[_summary(bank, row) for row in rows], next_cursor=cursor)

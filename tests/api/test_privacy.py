@@ -79,7 +79,9 @@ def test_erasure_removes_the_biometrics_everywhere_and_leaves_the_record_and_the
     assert refused(branch.teller.get(f"/images/{validation['results'][0]['id']}")) == (404, "image_not_found")
     assert branch.teller.read(f"/changes/{pending['id']}")["status"] == "declined"
     assert branch.teller.read(f"/validations/{validation['id']}") == validation
-    assert "data:image" not in branch.auditor.get(f"/validations/{validation['id']}/dispute").text.replace("img-src", "")
+    assert "data:image" not in branch.auditor.get(f"/validations/{validation['id']}/dispute").text.replace(
+        "img-src", ""
+    )
     assert list(branch.bank.audit_log.faults()) == []
     branch.run_jobs()
 

@@ -8,7 +8,11 @@ def test_larger_amounts_face_a_stricter_threshold_and_then_a_person(branch):
     small, larger, largest, unknown, foreign = (
         branch.teller.validate("A", genuine(1, number), **money)
         for number, money in enumerate(
-            [*({"amount": a, "currency": "USD"} for a in ("100", "100.01", "5001")), {}, {"amount": "1", "currency": "EUR"}],
+            [
+                *({"amount": a, "currency": "USD"} for a in ("100", "100.01", "5001")),
+                {},
+                {"amount": "1", "currency": "EUR"},
+            ],
             10,
         )
     )
