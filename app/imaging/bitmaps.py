@@ -69,6 +69,11 @@ class Pieces:
         across = np.maximum(self.left - box.x - box.width, box.x - self.right)
         return across, np.maximum(self.top - box.y - box.height, box.y - self.bottom)
 
+    def overhang_of(self, box: Box) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Across and down, how far each piece sticks out of the box; at most 0 where it lies inside."""
+        across = np.maximum(box.x - self.left, self.right - box.x - box.width)
+        return across, np.maximum(box.y - self.top, self.bottom - box.y - box.height)
+
     def box(self, chosen: Choice | NDArray[np.intp]) -> Box:
         left, top = int(self.left[chosen].min()), int(self.top[chosen].min())
         return Box(left, top, int(self.right[chosen].max()) - left, int(self.bottom[chosen].max()) - top)

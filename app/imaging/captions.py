@@ -27,6 +27,11 @@ class Caption:
     height: float
     letters: int
 
+    def overlaps(self, other: "Caption") -> bool:
+        x = (other.left + other.right) / 2
+        apart = abs(self.foot - other.foot + (self.slope - other.slope) * x)
+        return self.left < other.right and other.left < self.right and apart < min(self.height, other.height)
+
     def holds(self, pieces: Pieces) -> Choice:
         """The pieces that lie wholly in the row: its letters, and also dots, commas and a short word beside it."""
         foot = self.foot + self.slope * (pieces.left + pieces.width / 2)

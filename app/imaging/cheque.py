@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from app.imaging.bitmaps import Choice, Pieces, bounds, crop, pen_width
+from app.imaging.bitmaps import Choice, Pieces, bounds, crop, padded, pen_width
 from app.imaging.ink import Bitmap, Box
 from app.imaging.ornaments import ornaments
 from app.imaging.printing import Separation
@@ -17,9 +17,11 @@ Group = NDArray[np.intp]  # Indices of pieces.
 
 ASPECTS = (1.6, 3.4)  # Width over height. Cheques run from 2.0 to 2.8.
 TALLEST_LETTER = 2.2  # Units. Captions are set in 6 to 12 point, and the MICR line is 3 mm high.
+SMALL_PRINT = 1.7
 # Shares of the cheque's height and width.
 HEADING = 0.3  # Above this are only the bank's name and the date.
-ZONE_TOP, ZONE_BOTTOM, ZONE_LEFT = 0.55, 0.9, 0.42  # Where the middle of a signature may be.
+ZONE_TOP, ZONE_LEFT = 0.56, 0.42  # The bulk of a signature is below and right of these.
+CODE_LINE = 0.83  # What lies wholly below this is the MICR line.
 LOWEST_FIELD = 0.66  # The amount, and in Europe the place and date, are written above this.
 WIDEST_SPACE, LONGEST_SIGNATURE = 10, 38  # Units.
 MAX_STROKES = 400  # Pieces. A signature zone with more holds a pattern, of which only the largest can matter.
@@ -51,21 +53,48 @@ def locate_signatures(found: Separation, top: int) -> list[Bitmap]:
     strokes = strokes[np.argsort(-pieces.area[strokes], kind="stable")[:MAX_STROKES]]
 
     def in_zone(box: Box) -> bool:
-        x, y = (box.x + box.width / 2) / width, (top + box.y + box.height / 2) / height
-        return x >= ZONE_LEFT and ZONE_TOP <= y <= ZONE_BOTTOM
+        upper, lower = (top + box.y) / height, (top + box.y + box.height) / height
+        return box.x + box.width / 2 >= ZONE_LEFT * width and upper < CODE_LINE and (upper + 2 * lower) / 3 >= ZONE_TOP
 
-    words = _words(pieces, strokes, unit)
-    groups = [group for group in _join(words, found, unit) if in_zone(pieces.box(group))]
+    groups = [group for group in _join(_words(pieces, strokes, unit), found, unit) if in_zone(pieces.box(group))]
     groups = _signatures(pieces, groups, unit)
-    small = written.copy()
-    small[strokes] = False
+    spare = ~_field_entries(found, top, height, unit)
+    spare[strokes] = False
     inks = []
     for group in sorted(groups, key=lambda group: pieces.box(group).x + 3 * pieces.box(group).y):
-        chosen = small & (np.maximum(*pieces.gaps_to(pieces.box(group))) <= unit)
-        small &= ~chosen
-        chosen[group] = True
+        chosen = _with_small_parts(pieces, group, spare, written, unit)
+        spare &= ~chosen
         inks.append(pieces.only(chosen))
     return inks
+
+
+def _with_small_parts(pieces: Pieces, group: Group, spare: Choice, written: Choice, unit: float) -> Choice:
+    """Add the dots, accents and small letters, and leave out small print above or below the line of writing."""
+    chosen = np.zeros(len(pieces), bool)
+    chosen[group] = True
+    low = pieces.height < SMALL_PRINT * unit
+    body = pieces.box(chosen & ~low) if (chosen & ~low).any() else pieces.box(chosen)
+    middle = pieces.top + pieces.height / 2
+    in_line = np.abs(middle - body.y - body.height / 2) < 0.35 * body.height
+    inside = np.maximum(*pieces.overhang_of(body)) <= 0
+    chosen |= spare & ((written & (np.maximum(*pieces.gaps_to(pieces.box(group))) <= unit)) | (inside & in_line))
+    return chosen & ~(_in_rows(pieces, low & ~in_line, chosen, unit))
+
+
+def _in_rows(pieces: Pieces, among: Choice, asked: Choice, unit: float) -> Choice:
+    """Pieces that stand close beside others of their height: print in a script or a state that defies counting."""
+    letters = np.flatnonzero(among & (pieces.height > 0.5 * unit) & (pieces.area > 0.2 * pieces.width * pieces.height))
+    rows = np.zeros(len(pieces), bool)
+    for word in _clusters(pieces, letters[:MAX_STROKES], 1.2 * unit, -0.4 * unit):
+        box = pieces.box(word)
+        if (
+            asked[word].any()
+            and len(word) >= 3
+            and box.width > 3 * box.height
+            and box.height < 1.3 * SMALL_PRINT * unit
+        ):
+            rows |= among & (np.maximum(*pieces.overhang_of(padded(box, round(unit / 2)))) <= 0)
+    return rows
 
 
 def _field_entries(found: Separation, top: int, height: int, unit: float) -> Choice:
@@ -85,11 +114,15 @@ def _field_entries(found: Separation, top: int, height: int, unit: float) -> Cho
 
 
 def _words(pieces: Pieces, strokes: Group, unit: float) -> list[Group]:
-    """Strokes that are side by side, or nearly touch from above."""
+    return _clusters(pieces, strokes, 2 * unit, 0.8 * unit)
+
+
+def _clusters(pieces: Pieces, strokes: Group, space: float, leading: float) -> list[Group]:
+    """Strokes that are side by side within `space`, or one above the other within `leading`."""
     left, top, right, bottom = (side[strokes] for side in (pieces.left, pieces.top, pieces.right, pieces.bottom))
     across = np.maximum(left[:, None] - right, left - right[:, None])
     down = np.maximum(top[:, None] - bottom, top - bottom[:, None])
-    near = ((across <= 2 * unit) & (down < 0)) | ((across < 0) & (down <= 0.8 * unit))
+    near = ((across <= space) & (down < min(0, leading))) | ((across < 0) & (down <= leading))
     words, unseen = [], np.ones(len(strokes), bool)
     while unseen.any():
         members = latest = np.arange(len(strokes)) == unseen.argmax()
@@ -112,8 +145,9 @@ def _join(words: list[Group], found: Separation, unit: float) -> list[Group]:
         across = max(a.x - b.x - b.width, b.x - a.x - a.width)
         down = max(a.y - b.y - b.height, b.y - a.y - a.height)
         lower, higher = sorted((a.height, b.height))
-        beside = down < -0.3 * lower and across <= min(WIDEST_SPACE * unit, 2.5 * higher)
+        beside = down < -0.3 * lower and across <= min(WIDEST_SPACE * unit, max(2.5 * higher, 6 * unit))
         apart = places[i] and places[j] and not places[i] & places[j] and min(a.width, b.width) > 6 * unit
+        apart = apart or (across > 4 * unit and bool(places[i]) != bool(places[j]) and b.width < 5 * unit)
         one_stroke = pieces.area[words[j]].sum() < 0.4 * unit * (b.width + b.height) and len(words[j]) <= 2
         if (beside and not apart) or (one_stroke and across < 0 and down <= 2.5 * unit and b.height < 0.5 * a.height):
             links.append((across, i, j))
@@ -142,7 +176,7 @@ def _signatures(pieces: Pieces, groups: list[Group], unit: float) -> list[Group]
     for group in groups:
         box, area = pieces.box(group), pieces.area[group].sum()
         travel = area / pen_width(np.isin(crop(pieces.labels, box), group + 1))
-        tall = pieces.height[group].max() >= 1.6 * unit and box.height >= 2 * unit
+        tall = pieces.height[group].max() >= 1.6 * unit or (box.height >= 1.6 * unit and box.width > 12 * unit)
         if tall and box.width >= 3 * unit and travel >= 16 * unit and area < 0.45 * box.width * box.height:
             measured.append((travel, box, group))
     measured.sort(key=lambda entry: -entry[0])

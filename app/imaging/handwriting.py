@@ -6,6 +6,7 @@ import numpy as np
 
 from app.imaging import cheque, quality
 from app.imaging.bitmaps import Pieces, bounds, crop, grown, padded, pen_width
+from app.imaging.boxes import find_box_rules
 from app.imaging.colours import keep_pen_colour
 from app.imaging.dust import remove_dust
 from app.imaging.frames import has_frame
@@ -14,7 +15,7 @@ from app.imaging.marks import Marks, ink_level, threshold
 from app.imaging.ornaments import without_bar_codes, without_solids
 from app.imaging.page import Page
 from app.imaging.printing import Separation, remove_print
-from app.imaging.rules import find_cheque_rules, find_rules
+from app.imaging.rules import find_cheque_rules
 
 TALLEST_CAPTION = 0.3  # Of the height of all the marks. A short row of taller letters is neat handwriting.
 MAX_PIECES = 60  # Larger than a dot. A long name in separate letters has 30.
@@ -63,7 +64,7 @@ def cheque_signatures(marks: Marks) -> list[Handwriting]:
 def _separate(marks: Marks) -> tuple[Marks, Separation]:
     """Margins are dropped first, so that they cannot change the result."""
     inked = marks.cropped(bounds(marks.bitmap))
-    return inked, remove_print(inked.bitmap, find_rules(inked.bitmap), TALLEST_CAPTION * inked.bitmap.shape[0])
+    return inked, remove_print(inked.bitmap, find_box_rules(inked.bitmap), TALLEST_CAPTION * inked.bitmap.shape[0])
 
 
 def _at_pen_level(marks: Marks, ink: Bitmap) -> Bitmap:

@@ -42,6 +42,10 @@ class Line:
     def row_at(self, column: float) -> float:
         return self.row + self.slope * (column - (self.start + self.end) / 2)
 
+    def covers(self, other: "Line") -> bool:
+        shared = min(self.end, other.end) - max(self.start, other.start)
+        return shared > 0.9 * other.length and all(abs(self.row_at(x) - y) <= 3 for x, y in other.ends)
+
 
 def trace_lines(bitmap: Bitmap, shortest: int, thickest: int) -> list[Line]:
     lines = (Line(*_measure(bitmap, *traced)) for traced in trace(bitmap, shortest, thickest))
@@ -95,27 +99,6 @@ def _true_extent(thicknesses: Floats) -> tuple[int, int]:
         if is_dash or alone >= long:
             start, end = min(start, begun), ended
     return start, end
-
-
-def erase_line(bitmap: Bitmap, line: Line) -> None:
-    """Erase the line in place, except where a stroke crosses or runs along it."""
-    _erase(bitmap, line.start, line.middle, line.thickness)
-
-
-@njit(cache=True, nogil=True)
-def _erase(bitmap: Bitmap, start: int, middle: Floats, thickness: float) -> None:
-    slack = max(1.4, 0.35 * thickness)  # Ragged edges.
-    overrun = int(thickness) + 2  # The very ends of a line are too ragged to have been traced.
-    for x in range(max(0, start - overrun), min(bitmap.shape[1], start + len(middle) + overrun)):
-        y = middle[min(max(x - start, 0), len(middle) - 1)]
-        top, bottom = run_at(bitmap, x, y, int(2 * thickness) + 4)
-        above, below = y - (thickness - 1) / 2 - top, bottom - 1 - y - (thickness - 1) / 2
-        if bottom - top <= thickness + slack:
-            bitmap[top:bottom, x] = False
-        elif below < 1 and above > thickness:  # A stroke rests on the line, and is given the nearer half of it.
-            bitmap[int(y) + 1 : bottom, x] = False
-        elif above < 1 and below > thickness:
-            bitmap[top : int(y + 0.5), x] = False
 
 
 @njit(cache=True, nogil=True)

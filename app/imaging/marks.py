@@ -14,6 +14,7 @@ from app.imaging.page import Page, Pixels, to_grey
 
 FAINTEST_INK = 20  # Darkness, out of 255. Show-through and creases stay under it.
 DARKEST_PAPER = 40  # Grey level. Below it lies the scanner's lid or the desk, where ratios are only noise.
+DARKEST_WATERMARK = 0.65  # Of the paper's brightness.
 EDGE = 0.45  # A stroke ends where it is this share as dark as its middle, however pale it is.
 FADING = 0.16  # A lifting pen is followed down to this share of its usual darkness.
 MAX_FAINT = 0.8  # Faint marks for each clear one.
@@ -48,7 +49,7 @@ def find_marks(page: Page, document: Document) -> Marks:
     grey = to_grey(page.pixels)
     if (bitmap := _bitonal(grey)) is not None:
         return Marks(page, bitmap)
-    darkness = measure_darkness(~grey if _is_negative(grey) else grey)
+    darkness = measure_darkness(~grey if _is_negative(grey) else grey, document)
     marks = _thresholded(page, darkness, document)
     room = min(3, math.isqrt(ENLARGED_PIXELS // grey.size))
     if room > 1 and 0 < (pen := pen_width(marks.bitmap)) < COARSE_PEN:
@@ -89,13 +90,16 @@ def _is_negative(grey: Pixels) -> bool:
     return bool((detail * detail * detail).sum() > 0)
 
 
-def measure_darkness(grey: Pixels) -> Pixels:
+def measure_darkness(grey: Pixels, document: Document) -> Pixels:
     """The share of the paper's light that each pixel takes away, which a shadow or a tint does not change."""
     step = max(2, round(math.sqrt(grey.size) / 300))
     small = cv2.resize(grey, (-(-grey.shape[1] // step), -(-grey.shape[0] // step)), interpolation=cv2.INTER_LINEAR)
     # Closing wipes out strokes narrower than its window, and leaves the edge of a shadow where it is.
     paper = cv2.morphologyEx(cv2.blur(small, (2, 2)), cv2.MORPH_CLOSE, square(17))
     paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    if document == "cheque":  # Whatever is broader than a pen, and not very dark, is a watermark or a picture.
+        broad = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(max(3, grey.shape[1] // 130) | 1))
+        paper = cv2.min(paper, cv2.max(broad, cv2.convertScaleAbs(paper, alpha=DARKEST_WATERMARK)))
     darkness = cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, DARKEST_PAPER), scale=255)
     # Closing follows the brightest grain, so plain paper comes out slightly dark.
     plain = np.uint8(np.median(darkness[:: 2 * step, :: 2 * step]))

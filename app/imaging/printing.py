@@ -1,13 +1,17 @@
 """Marks to handwriting: the rules and captions are taken away."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from app.imaging.baselines import find_baselines
 from app.imaging.bitmaps import Choice, Pieces, grown
 from app.imaging.captions import Caption, erase_captions, find_captions
 from app.imaging.ink import Bitmap
+from app.imaging.lines import Line
 from app.imaging.rules import Rules
+from app.imaging.tracing import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +26,26 @@ class Separation:
 def remove_print(marks: Bitmap, rules: Rules, tallest_letter: float) -> Separation:
     pieces, traced = Pieces.of(rules.erased_from(marks)), None
     captions = find_captions(pieces, tallest_letter, rules.skew)
+    for row in find_baselines(pieces.bitmap, tallest_letter, rules.skew):
+        captions = _including(captions, row)
     if captions:
         rest, traced = erase_captions(pieces, captions)
         pieces = Pieces.of(rest)
-    if rules.level or rules.upright:
+    if rules:
         pieces = pieces.without(_offcuts(pieces, marks, rules))
     return Separation(pieces, rules, captions, marks & ~pieces.bitmap, traced)
+
+
+def _including(captions: list[Caption], row: Caption) -> list[Caption]:
+    """Counted letters place a row more exactly, but its tips show more of its length."""
+    parts = [caption for caption in captions if caption.overlaps(row)]
+    if not parts:
+        return [*captions, row]
+    left, right = min(part.left for part in (*parts, row)), max(part.right for part in (*parts, row))
+    height = max(part.height for part in (*parts, row))
+    best = max(parts, key=lambda part: part.letters)
+    whole = replace(best if best.letters >= row.letters else row, left=left, right=right, height=height)
+    return [*(caption for caption in captions if caption not in parts), whole]
 
 
 def _offcuts(pieces: Pieces, marks: Bitmap, rules: Rules) -> Choice:
@@ -54,4 +72,16 @@ def _offcuts(pieces: Pieces, marks: Bitmap, rules: Rules) -> Choice:
     corners = slight & (
         (at_end[0] & at_end[1] & (size < 25 * thickness)) | ((at_end[0] | at_end[1]) & (size < 6 * thickness))
     )
+    x, y = pieces.left + pieces.width / 2, pieces.top + pieces.height / 2
+    for line in rules.level:
+        crumbs |= _lie_along(line, x, y, pieces.width, pieces.height)
+    for line in rules.upright:
+        crumbs |= _lie_along(line, y, x, pieces.height, pieces.width)
     return np.asarray(crumbs | corners)
+
+
+def _lie_along(line: Line, x: Floats, y: Floats, length: NDArray[np.int32], breadth: NDArray[np.int32]) -> Choice:
+    """Dashes and stretches of a line that its trace missed, also some way past its ends."""
+    centre = (line.start + line.end) / 2
+    off = np.abs(y - 0.5 - line.row - line.slope * (x - centre)) + (breadth - abs(line.slope) * length) / 2
+    return np.asarray((off <= line.thickness + 2) & (np.abs(x - centre) <= line.length))

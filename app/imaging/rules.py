@@ -1,19 +1,20 @@
-"""Ruled lines and the sides of boxes, told apart from a signer's underline and from a Hindi or Bengali headline."""
+"""Printed lines, and those of a cheque in particular."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from app.imaging.bitmaps import crop, outline_length, transposed
+from app.imaging.bitmaps import crop, transposed
+from app.imaging.erasing import erase_line
 from app.imaging.ink import Bitmap, Box
-from app.imaging.lines import Line, erase_line, trace_lines
+from app.imaging.lines import Line, trace_lines
 
 # Distances from a straight line or an arc, in pixels. Rounding to whole pixels alone gives up to 0.29.
 RULER_STRAIGHT = 0.32
 NEARLY_STRAIGHT = 0.6
-SPANNING = 0.9  # Of all the ink on the page. A hand's lines rarely reach from end to end.
 PARALLEL = 0.02  # In slope: about a degree.
 SHORTEST = 30  # Pixels.
+SHORTEST_FIELD = 0.17  # Of a cheque's width. A word's headline or a dash is shorter than a line to sign on.
 
 
 @dataclass(frozen=True)
@@ -21,17 +22,27 @@ class Rules:
     level: list[Line]
     upright: list[Line]
 
+    @classmethod
+    def distinct(cls, level: list[Line], upright: list[Line]) -> "Rules":
+        """A line whose thickness varies is traced several times. Its fullest trace is kept."""
+        return cls(_distinct(level), _distinct(upright))
+
+    def __len__(self) -> int:
+        return len(self.level) + len(self.upright)
+
     @property
     def skew(self) -> float:
         """The slope of the print on the page."""
         return max(self.level, key=lambda line: line.length).slope if self.level else 0.0
 
     def erased_from(self, marks: Bitmap) -> Bitmap:
-        if not self.level and not self.upright:
+        if not self:
             return marks
         rest = marks.copy()
         for line in self.level:
             erase_line(rest, line)
+        if not self.upright:
+            return rest
         rest = transposed(rest)
         for line in self.upright:
             erase_line(rest, line)
@@ -41,110 +52,63 @@ class Rules:
         return rest
 
 
-def find_rules(marks: Bitmap) -> Rules:
-    """The rules round a single signature, in marks that are cropped tight."""
-    height, width = marks.shape
-    thickest = 8 + max(height, width) // 150
-    level = _candidates(marks, max(SHORTEST, width // 8), thickest)
-    upright = _candidates(transposed(marks), max(SHORTEST, height // 4, width // 12), thickest)
-    if not level and not upright:
-        return Rules([], [])
-    pen = _pen_beside(marks, level + upright)
-    level = [line for line in level if not (_is_headline(line, marks) and _same_width(line, pen))]
-    sure = Rules(
-        [line for line in level if _is_rule(line, width, height, pen) or _has_corner(line, width, upright, height)],
-        [line for line in upright if _is_rule(line, height, width, pen) or _has_corner(line, height, level, width)],
+def _distinct(lines: list[Line]) -> list[Line]:
+    kept: list[Line] = []
+    for line in sorted(lines, key=lambda line: -line.seen * line.length):
+        if not any(other.covers(line) and line.thickness < other.thickness + 1 for other in kept):
+            kept.append(line)
+    return kept
+
+
+def smooth_lines(marks: Bitmap, shortest: int, thickest: int) -> list[Line]:
+    """Solid or dashed. A line that is often broken and often covered is the foot of a row of letters."""
+    return [
+        line
+        for line in trace_lines(marks, shortest, thickest)
+        if line.wobble <= NEARLY_STRAIGHT + line.length / 2500 and min(line.broken, 1 - line.seen - line.broken) < 0.15
+    ]
+
+
+def is_headline(line: Line, marks: Bitmap) -> bool:
+    """Letters hang from it all along, and little is above it. Some writers do draw it with a ruler."""
+    return line.hanging >= max(2, line.length / (45 * line.thickness)) and _ink_beside(line, marks, 1) > _ink_beside(
+        line, marks, -1
     )
-    return Rules(
-        [line for line in level if _goes_with(line, width, pen, sure.level, sure.upright)],
-        [line for line in upright if _goes_with(line, height, pen, sure.upright, sure.level)],
-    )
+
+
+def _ink_beside(line: Line, marks: Bitmap, side: int) -> float:
+    """The inked share of a strip just below (1) or above (-1) the line."""
+    depth, clear = int(8 * line.thickness), line.thickness + 1
+    row = line.middle.max() + clear if side > 0 else line.middle.min() - clear - depth
+    strip = crop(marks, Box(line.start, max(int(row), -depth), line.length, depth))
+    return int(np.count_nonzero(strip)) / (depth * line.length)
 
 
 def find_cheque_rules(marks: Bitmap) -> Rules:
     """A cheque's rules may be short, but all lie square with the longest."""
     width = marks.shape[1]
     thickest = 4 + width // 200
-    level = _candidates(marks, max(SHORTEST, width // 16), thickest)
+    level = smooth_lines(marks, max(SHORTEST, width // 16), thickest)
     long = [line for line in level if line.length > 0.4 * width]
     skew = Rules(level, []).skew
     # Microprint, a worn scanner or a camera make all of a cheque's lines less true.
     ragged = max([RULER_STRAIGHT] + [1.3 * line.wobble for line in long])
     slack = 0.004 if abs(skew) < 0.003 and ragged == RULER_STRAIGHT else 0.01
-    level = [
-        line
-        for line in level
-        if line in long
-        or (
-            line.wobble <= (NEARLY_STRAIGHT if line.length > 0.3 * width else ragged)
-            and abs(line.slope - skew) <= slack
-            and not _is_headline(line, marks)
-        )
-    ]
+    level = [line for line in level if line in long or abs(line.slope - skew) <= slack]
     upright = [
         line
-        for line in _candidates(transposed(marks), max(SHORTEST, width // 40), thickest)
-        if line.wobble <= ragged
-        and abs(line.slope + skew) <= PARALLEL
-        and (line.length > 0.15 * width or _joins(line, level))
-    ]
-    return Rules(level, upright)
-
-
-def _candidates(marks: Bitmap, shortest: int, thickest: int) -> list[Line]:
-    """Smooth lines, solid or dashed. One that is often broken and often covered is the foot of a row of letters."""
-    return [
-        line
-        for line in trace_lines(marks, shortest, thickest)
-        if line.wobble <= NEARLY_STRAIGHT and min(line.broken, 1 - line.seen - line.broken) < 0.15
+        for line in smooth_lines(transposed(marks), max(SHORTEST, width // 40), thickest)
+        if line.wobble <= ragged and abs(line.slope + skew) <= PARALLEL
     ]
 
+    def is_printed(line: Line) -> bool:
+        if line.length >= SHORTEST_FIELD * width:
+            true = line.bend <= ragged + line.length / 2000 or line.length > 0.3 * width
+            return true and not is_headline(line, marks)
+        return line.bend <= ragged and _ink_beside(line, marks, 1) < 0.04
 
-def _pen_beside(marks: Bitmap, lines: list[Line]) -> float:
-    """The pen's width, which the lines themselves would distort."""
-    straight = [line for line in lines if line.wobble <= RULER_STRAIGHT or line.seen > 0.97]
-    area = np.count_nonzero(marks) - sum(line.seen * line.length * line.thickness for line in straight)
-    length = outline_length(marks) / 2 - sum(line.seen * line.length for line in straight) * np.pi / 4
-    return float(max(area, 1) / max(length, 1))
-
-
-def _same_width(line: Line, pen: float) -> bool:
-    return 0.62 * pen < line.thickness < 1.6 * pen
-
-
-def _is_headline(line: Line, marks: Bitmap) -> bool:
-    """Letters hang from it all along, and little is above it. Some writers do draw it with a ruler."""
-    if line.hanging < max(2, line.length / (45 * line.thickness)):
-        return False
-    top, bottom = int(line.middle.min() - line.thickness), int(line.middle.max() + line.thickness) + 1
-    depth = int(8 * line.thickness)
-    above, below = (crop(marks, Box(line.start, row, line.length, depth)) for row in (max(top, 0) - depth, bottom))
-    return np.count_nonzero(below) > np.count_nonzero(above)
-
-
-def _is_rule(line: Line, extent: int, breadth: int, pen: float) -> bool:
-    slenderness, span = line.length / line.thickness, line.length / extent
-    at_rim = min(line.middle.min(), breadth - line.middle.max()) < 0.04 * breadth + line.thickness
-    alone = at_rim and line.seen + line.broken > 0.97
-    if not _same_width(line, pen):
-        if span >= SPANNING:
-            return slenderness >= 40
-        return line.bend <= RULER_STRAIGHT and slenderness >= (30 if alone else 90)
-    if span >= SPANNING:
-        return line.bend <= RULER_STRAIGHT and slenderness >= (35 if alone else 70)
-    return line.bend <= RULER_STRAIGHT and slenderness >= 130
-
-
-def _has_corner(line: Line, extent: int, across: list[Line], breadth: int) -> bool:
-    """Whether it and another long line meet, end to end and square, as two sides of a box do."""
-    reach = 0.08 * min(extent, breadth) + 3 * line.thickness  # Corners are often rounded or lost.
-    return line.length >= 0.6 * extent and any(
-        other.length >= 0.6 * breadth
-        and line.length / line.thickness + other.length / other.thickness >= 130
-        and abs(line.slope + other.slope) <= 3 * PARALLEL
-        and any(np.hypot(x - u, y - v) <= 2 * reach for x, y in line.ends for v, u in other.ends)
-        for other in across
-    )
+    level = [line for line in level if line in long or is_printed(line)]
+    return Rules.distinct(level, [line for line in upright if line.length > 0.15 * width or _joins(line, level)])
 
 
 def _joins(line: Line, across: list[Line]) -> bool:
@@ -157,19 +121,3 @@ def _joins(line: Line, across: list[Line]) -> bool:
     return all(at_rule) or any(
         np.hypot(x - u, y - v) <= reach for y, x in line.ends for rule in across for u, v in rule.ends
     )
-
-
-def _goes_with(line: Line, extent: int, pen: float, along: list[Line], across: list[Line]) -> bool:
-    """Whether it is a sure rule, or was printed with one: less evidence will do then."""
-    slopes = [(rule, rule.slope) for rule in along] + [(rule, -rule.slope) for rule in across]
-    alike = [
-        rule
-        for rule, slope in slopes
-        if abs(line.slope - slope) <= PARALLEL and abs(line.thickness - rule.thickness) <= 0.5 + 0.3 * rule.thickness
-    ]
-    if not alike:
-        return False
-    if line.length >= SPANNING * extent or (line.bend <= RULER_STRAIGHT and not _same_width(line, pen)):
-        return True
-    in_line = any(rule in along and abs(rule.row_at(line.start) - line.middle[0]) <= 2 for rule in alike)
-    return line in along or in_line or (line.bend <= RULER_STRAIGHT and _joins(line, across))
