@@ -14,7 +14,8 @@ Floats = NDArray[np.float32]
 
 SPREAD = 60.0  # Geometric mean of the ink's two standard deviations, in pixels: about a signature's at 300 dpi.
 LONGEST_SIDE = 900  # A ruled line has almost no height, and would otherwise be enlarged without limit.
-MARGIN = 6  # Blank pixels all round, so that no filter reads outside the image.
+MARGIN = 8  # Blank pixels all round, so that no filter reads outside the image.
+_INK_LEVEL = 90
 
 
 def standard_size(pixels: Bitmap) -> Grey:
@@ -69,3 +70,27 @@ def thin(ink: Grey) -> Grey:
             flat[place] = 0
         count, idle, side = kept, 0 if removed else idle + 1, 1 - side
     return ink
+
+
+def centre_line(grey: Grey) -> Grey:
+    # A hairline covers less than half of each reduced pixel, and must not vanish.
+    return thin((grey >= min(_INK_LEVEL, max(int(grey.max()) // 2, 1))).view(np.uint8))
+
+
+@njit(cache=True, nogil=True)
+def spaced_points(line: Grey, gap: int) -> Floats:
+    """(points, 2): x and y of pixels on the centre line, no two of them closer than `gap`."""
+    free = line.copy()
+    height, width = free.shape
+    ys, xs = np.nonzero(line)
+    points, count = np.empty((len(xs), 2), np.float32), 0
+    for index in np.argsort(xs, kind="mergesort"):
+        x, y = xs[index], ys[index]
+        if free[y, x]:
+            points[count, 0], points[count, 1] = x, y
+            count += 1
+            for v in range(max(0, y - gap), min(height, y + gap)):
+                for u in range(x, min(width, x + gap)):
+                    if (v - y) ** 2 + (u - x) ** 2 < gap * gap:
+                        free[v, u] = 0
+    return points[:count]
