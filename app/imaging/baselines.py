@@ -16,8 +16,8 @@ EXACT = 1.0  # Pixels from the line.
 NEAR = 0.3  # In letter heights. A tip this near the line, but not on it, is a sign of a hand.
 FEWEST_TIPS = 5  # Of each kind.
 # Tips on their line, less those near it, less one for each letter height of the row's length.
-# One printed word has 9 to 15. A neat hand reaches 8 once in thousands of signatures.
-EVIDENCE = 8.0
+# One printed word has 9 to 15. A neat hand reaches this once in thousands of signatures.
+EVIDENCE = 6.5
 FEWEST_STEMS = 1.1  # That cross the middle of a row, for each letter height of its length.
 ASCENDERS = (1.2, 1.6)  # In heights of the small letters.
 MAX_TIPS = 12_000  # More is noise or a page of text, which the quality gate refuses.
@@ -38,20 +38,25 @@ def find_baselines(ink: Bitmap, tallest: float, skew: float) -> list[Caption]:
     for _, left, right, foot, height, feet in sorted(_rows(tips, int(min(tallest, TALLEST))), reverse=True):
         row = Caption(left, right, foot, skew, height, feet // 2)
         if not any(row.overlaps(other) for other in captions) and _has_stems(ink, row):
-            captions.append(Caption(left, right, foot, skew, _with_ascenders(tips, row), row.letters))
+            captions.append(Caption(left, right, foot, skew, _with_ascenders(ink, tips, row), row.letters))
     return captions
 
 
+def _ink_at(ink: Bitmap, row: Caption, columns: NDArray[np.intp], height: float) -> Bitmap:
+    """Along the row, at a height above its foot."""
+    return np.asarray(ink[(row.foot + row.slope * columns - height).astype(int).clip(0, len(ink) - 1), columns])
+
+
 def _has_stems(ink: Bitmap, row: Caption) -> bool:
-    columns = np.arange(row.left, min(row.right, ink.shape[1]))
-    middle = ink[(row.foot + row.slope * columns - 0.4 * row.height).astype(int).clip(0, len(ink) - 1), columns]
-    return bool(np.count_nonzero(middle[1:] > middle[:-1]) >= FEWEST_STEMS * len(columns) / row.height)
+    middle = _ink_at(ink, row, np.arange(row.left, min(row.right, ink.shape[1])), 0.4 * row.height)
+    return bool(np.count_nonzero(middle[1:] > middle[:-1]) >= FEWEST_STEMS * len(middle) / row.height)
 
 
-def _with_ascenders(tips: Floats, row: Caption) -> float:
+def _with_ascenders(ink: Bitmap, tips: Floats, row: Caption) -> float:
     heads = tips[(tips[:, KIND] == HEAD) & (tips[:, X] > row.left - 2 * row.height) & (tips[:, X] < row.right)]
-    heights = row.foot - heads[:, Y]
-    heights = heights[(heights > ASCENDERS[0] * row.height) & (heights < ASCENDERS[1] * row.height)]
+    heights, columns = row.foot - heads[:, Y], heads[:, X].astype(np.intp)
+    on_stem = np.any([_ink_at(ink, row, (columns - lean).clip(0), row.height + 1) for lean in (0, 2, 4)], axis=0)
+    heights = heights[on_stem & (heights > ASCENDERS[0] * row.height) & (heights < ASCENDERS[1] * row.height)]
     alike = np.count_nonzero(np.abs(heights[:, None] - heights) <= EXACT, axis=1)
     return float(heights[alike > 1].max(initial=row.height))
 

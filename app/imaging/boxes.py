@@ -108,7 +108,8 @@ def _is_rule(one: _Suspect) -> bool:
     outside = one.true and abs(line.slope) < MAX_SKEW and (one.low or one.rim != 0)
     if one.headline:
         return outside and one.overhang > 0.3 and slenderness > 110
-    if one.true and line.broken > DASHED and one.span > 0.6 and line.seen > 0.6 * (1 - line.broken):
+    dashed = line.broken > DASHED and line.breaks >= 6 and line.seen > 0.6 * (1 - line.broken)
+    if dashed and one.true and one.span > 0.6:
         return True
     if outside and alone and (one.distance > 0.4 or one.overhang > 0.3):
         return exact or slenderness >= 60
@@ -126,6 +127,8 @@ def _form_a_box(one: _Suspect, other: _Suspect) -> bool:
     slenderness, askew = one.slenderness + other.slenderness, abs(one.tilt - other.tilt)
     if (one.headline and not one.rim) or min(one.span, other.span) < 0.5 or askew > 3 * PARALLEL:
         return False
+    if not all(side.rim or side.distance > 0 or side.slenderness > 60 for side in (one, other)):
+        return False  # The stem of a letter that stands on a rule.
     square = one.true and other.true and askew <= 0.7 * PARALLEL
     if one.upright == other.upright:
         return square and one.rim * other.rim < 0 and slenderness >= 70
@@ -141,7 +144,10 @@ def _goes_with(one: _Suspect, rule: _Suspect) -> bool:
         return False
     if one.upright == rule.upright and abs(rule.line.row_at(line.start) - line.middle[0]) <= 3:
         return True
-    if one.true and (one.rim or one.distance > 0.05) and (one.distance > 0 or one.span > 0.5 or one.slenderness > 40):
+    if one.true and one.rim and (one.distance > 0 or one.span > 0.5 or one.slenderness > 40):
+        return True
+    if line.bend <= RULER_STRAIGHT and one.distance > 0 and one.span > 0.7:
         return True
     alike = abs(line.thickness - rule.line.thickness) <= 0.5 + 0.3 * rule.line.thickness
-    return alike and (one.span >= SPANNING or (line.bend <= RULER_STRAIGHT and not one.like_pen))
+    unlike_a_hand = one.span >= SPANNING or (line.bend <= RULER_STRAIGHT and not one.like_pen)
+    return alike and unlike_a_hand and one.slenderness >= 45

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from app.imaging.bitmaps import Choice, Pieces
-from app.imaging.ink import Bitmap
+from app.imaging.bitmaps import Choice, Pieces, crop
+from app.imaging.ink import Bitmap, Box
 from app.imaging.mend import keep_crossing_strokes
 
 SMALLEST_LETTER = 5  # Pixels high.
@@ -32,13 +32,20 @@ class Caption:
         apart = abs(self.foot - other.foot + (self.slope - other.slope) * x)
         return self.left < other.right and other.left < self.right and apart < min(self.height, other.height)
 
+    def is_crossed(self, pieces: Pieces) -> bool:
+        """Whether a stroke much taller than the letters runs through the row."""
+        top = self.foot + self.slope * (self.left + self.right) / 2 - self.height
+        labels = crop(pieces.labels, Box(self.left, int(top), self.right - self.left, int(self.height)))
+        return bool((pieces.height[labels[labels > 0] - 1] > 1.6 * self.height).any())
+
     def holds(self, pieces: Pieces) -> Choice:
         """The pieces that lie wholly in the row: its letters, and also dots, commas and a short word beside it."""
         foot = self.foot + self.slope * (pieces.left + pieces.width / 2)
         level = (pieces.top >= foot - (1 + ASCENT) * self.height - 1) & (
             pieces.bottom <= foot + DESCENT * self.height + 1
         )
-        reach = LETTER_GAP * self.height
+        stands = (np.abs(pieces.bottom - foot) <= 2) | (pieces.height < self.height / 2)
+        reach = np.where(stands, LETTER_GAP, 0.7) * self.height
         return np.asarray(level & (pieces.right > self.left - reach) & (pieces.left < self.right + reach))
 
 
@@ -134,7 +141,10 @@ def erase_captions(pieces: Pieces, captions: list[Caption]) -> tuple[Bitmap, Bit
         columns = np.arange(max(0, caption.left - reach), min(rest.shape[1], caption.right + reach))
         foot = np.rint(caption.foot + caption.slope * columns).astype(np.intp)
         rows = (foot + np.arange(-int(caption.height) - 3, 3)[:, None]).clip(0, rest.shape[0] - 1)
-        band = rest[rows, columns]
+        near = (pieces.right > caption.left - caption.height / 2) & (pieces.left < caption.right + caption.height / 2)
+        inked = rest[rows, columns]
+        band = inked & near[pieces.labels[rows, columns] - 1]
         if band.any():
-            rest[rows, columns] = traced[rows, columns] = keep_crossing_strokes(np.ascontiguousarray(band))
+            traced[rows, columns] = kept = keep_crossing_strokes(np.ascontiguousarray(band))
+            rest[rows, columns] = kept | (inked & ~band)
     return rest, traced & rest

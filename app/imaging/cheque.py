@@ -114,7 +114,12 @@ def _field_entries(found: Separation, top: int, height: int, unit: float) -> Cho
 
 
 def _words(pieces: Pieces, strokes: Group, unit: float) -> list[Group]:
-    return _clusters(pieces, strokes, 2 * unit, 0.8 * unit)
+    def is_emblem(word: Group) -> bool:
+        _, _, width, height = pieces.box(word)
+        compact = 2.5 * unit < min(width, height) and max(width, height) < min(8 * unit, 1.6 * min(width, height))
+        return bool(compact and pieces.area[word].sum() > 0.36 * width * height)
+
+    return [word for word in _clusters(pieces, strokes, 2 * unit, 0.8 * unit) if not is_emblem(word)]
 
 
 def _clusters(pieces: Pieces, strokes: Group, space: float, leading: float) -> list[Group]:

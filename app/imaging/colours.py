@@ -4,12 +4,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from app.imaging.bitmaps import Pieces, bounds, crop, grown
+from app.imaging.bitmaps import Pieces, bounds, crop, grown, square
 from app.imaging.captions import LONG_ROW, find_captions
 from app.imaging.frames import has_frame
 from app.imaging.ink import Bitmap
 from app.imaging.marks import Marks, otsu
 from app.imaging.mend import bridge
+from app.imaging.page import Pixels
 
 Tints = NDArray[np.float32]  # (…, 2): how much redder and bluer than the paper, for each unit of darkness.
 
@@ -17,15 +18,46 @@ DISTINCT = 0.17  # Between the tints of two inks. Black has 0, blue ballpoint ab
 SMALLEST_SHARE = 0.02  # Less ink of another colour than this is fringing from the scanner or from JPEG.
 SMALL_SHARE = 0.3
 SHAPE, HUE, LIKE_PRINT = 4, 2, 1  # The weights of the evidence that an ink is not the pen's.
+DARKER = 1.25
+FEWEST_PIXELS = 100  # To tell a colour by.
 POOLING = 5  # Pixels. JPEG keeps colour at half the resolution, and less well.
 
 
 def keep_pen_colour(marks: Marks, writing: Bitmap, printed: Bitmap) -> tuple[Bitmap, bool]:
-    """The writing without the other colours, and whether two are left that could each be the pen's."""
-    if marks.darkness is None or marks.page.pixels.ndim == 2 or not writing.any():
+    """The pen's ink as colour shows it, and whether two colours are left that could each be the pen's."""
+    if marks.darkness is None or not writing.any():
         return writing, False
-    tints = _tints(marks)
-    known_print = np.median(tints[printed][::5], axis=0) if np.count_nonzero(printed) > 100 else None
+    tints, two_inks = _tints(marks) if marks.page.pixels.ndim == 3 else None, False
+    if tints is not None:
+        writing, two_inks = _without_other_inks(marks.darkness, tints, writing, printed)
+    return _reclaimed(marks.darkness, tints, writing, printed), two_inks
+
+
+def _reclaimed(darkness: Pixels, tints: Tints | None, writing: Bitmap, printed: Bitmap) -> Bitmap:
+    """Give back the strokes that went with print of a paler shade or another colour."""
+    if np.count_nonzero(printed) < FEWEST_PIXELS or not writing.any():
+        return writing
+    like_pen = darkness > DARKER * np.median(cv2.dilate(darkness, square(3))[printed])
+    if np.count_nonzero(like_pen & writing) < np.count_nonzero(writing) / 2:
+        if tints is None:
+            return writing
+        pen, other = _usual(tints, writing), _usual(tints, printed)
+        if np.hypot(*(pen - other)) < DISTINCT:
+            return writing
+        like_pen = tints @ (pen - other) > (0.6 * pen + 0.4 * other) @ (pen - other)
+    pieces = Pieces.of(like_pen & printed)
+    joined = pieces.area_in(grown(writing, 2)) > 0
+    if pieces.area[~joined].sum() > 0.3 * pieces.area.sum():  # Some of the print is like the pen, then.
+        return writing
+    return bridge(writing | pieces.only(joined), printed, POOLING)
+
+
+def _usual(tints: Tints, where: Bitmap) -> Tints:
+    return np.asarray(np.median(tints.reshape(-1, 2)[np.flatnonzero(where)[::5]], axis=0))
+
+
+def _without_other_inks(darkness: Pixels, tints: Tints, writing: Bitmap, printed: Bitmap) -> tuple[Bitmap, bool]:
+    known_print = _usual(tints, printed) if np.count_nonzero(printed) >= FEWEST_PIXELS else None
     for _ in range(2):  # A card may have both print and a stamp.
         layers = _two_inks(tints, writing)
         if layers is None:
@@ -35,13 +67,13 @@ def keep_pen_colour(marks: Marks, writing: Bitmap, printed: Bitmap) -> tuple[Bit
         against_major = _print_evidence(major, minor, tints, known_print)
         against_minor = _print_evidence(minor, major, tints, known_print)
         if share < SMALL_SHARE and against_major < SHAPE:  # Hue alone does not make most of the writing print.
-            paler = np.median(marks.darkness[minor]) < 0.7 * np.median(marks.darkness[major])
+            paler = np.median(darkness[minor]) < 0.7 * np.median(darkness[major])
             against_major, against_minor = 0, against_minor + int(paler)
         if against_major == against_minor:
             return writing, bool(share > SMALL_SHARE or against_major)
         pen, other = (major, minor) if against_major < against_minor else (minor, major)
         # Where the pen crosses lighter print, it is still darker than that print ever is.
-        darker = marks.darkness > 1.25 * np.percentile(marks.darkness[other], 90)
+        darker = darkness > DARKER * np.percentile(darkness[other], 90)
         if np.count_nonzero(pen & darker) > np.count_nonzero(pen) / 2:  # Darkness then tells better than colour.
             pen &= ~grown(other, POOLING)
         writing = bridge(_without_flecks(pen | (writing & darker), other & ~darker), other, POOLING + 2)
@@ -67,7 +99,7 @@ def _tints(marks: Marks) -> Tints:
 def _two_inks(tints: Tints, writing: Bitmap) -> tuple[Bitmap, Bitmap] | None:
     """Split the writing along the direction in which its colour varies most, if it falls into two there."""
     sample = tints[writing]
-    if len(sample) < 100:
+    if len(sample) < FEWEST_PIXELS:
         return None
     few = sample[:: 1 + len(sample) // 4000]
     direction = np.linalg.eigh(np.cov(few.T))[1][:, 1]
@@ -95,7 +127,7 @@ def _two_inks(tints: Tints, writing: Bitmap) -> tuple[Bitmap, Bitmap] | None:
 
 def _print_evidence(layer: Bitmap, other: Bitmap, tints: Tints, known_print: Tints | None) -> int:
     """Shape counts for more than hue, since some people do sign in red or green."""
-    tint = np.median(tints[layer], axis=0)
+    tint = _usual(tints, layer)
     redder, bluer = tint
     pen_hue = np.hypot(redder, bluer) < DISTINCT or (bluer > 0 and redder < 0.25 * bluer)
     ink = np.ascontiguousarray(crop(layer, bounds(layer)))

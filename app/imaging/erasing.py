@@ -9,6 +9,7 @@ from app.imaging.lines import Line
 from app.imaging.tracing import Floats, run_at
 
 SHALLOW = 2.0  # Pixels. A stroke that shows less than this beside the line, before it vanishes, has sunk into it.
+HEAVIER_STRETCH = 50  # Pixels.
 DIP_REACH = 2.5  # How far a stroke may run hidden, for each pixel that it took to sink in and come out.
 
 
@@ -46,7 +47,8 @@ def _under_strokes(excess: Floats) -> NDArray[np.bool_]:
     for end in range(len(excess) + 1):
         if end < len(excess) and excess[end] > 0:
             continue
-        if end > begun and excess[begun:end].max() > 1:  # Anything less is a bump on the line.
+        # A stroke leaves the line somewhere. What does not is a bump, or a stretch that printed heavier.
+        if end > begun and excess[begun:end].max() > (1 if end - begun < HEAVIER_STRETCH else 3):
             rising = end - begun if excess[begun] <= SHALLOW else 0
             dipped = sinking > 0 and rising > 0 and begun - sunk_at <= DIP_REACH * (sinking + rising)
             stroked[sunk_at if dipped else begun : end] = True

@@ -20,7 +20,11 @@ def has_frame(ink: Bitmap) -> bool:
     if not outlines or min(small.shape) < 12:
         return False
     points = np.concatenate(outlines)
-    return _has_ring(small, points.reshape(-1, 2)) or _is_enclosed(small, cv2.convexHull(points).reshape(-1, 2))
+    hulls = [cv2.convexHull(points)]
+    if len(outlines) > 1:  # Scraps outside a frame must not hide it.
+        largest = max(outlines, key=cv2.contourArea)
+        hulls += [cv2.convexHull(largest)] if cv2.contourArea(largest) > small.size / 2 else []
+    return _has_ring(small, points.reshape(-1, 2)) or any(_is_enclosed(small, hull.reshape(-1, 2)) for hull in hulls)
 
 
 def _is_enclosed(ink: Bitmap, hull: NDArray[np.integer]) -> bool:
@@ -35,7 +39,7 @@ def _is_enclosed(ink: Bitmap, hull: NDArray[np.integer]) -> bool:
         return False
     area = cv2.contourArea(hull)
     if area > 0.9 * np.prod(cv2.minAreaRect(hull)[1]):
-        return True
+        return bool(inked > 0.7 or area > 0.95 * np.prod(cv2.minAreaRect(hull)[1]))
     if inked < 0.95:
         return False
     oval = cv2.fitEllipse(np.argwhere(rim)[:, ::-1].astype(np.float32))

@@ -12,7 +12,7 @@ from app.imaging.dust import remove_dust
 from app.imaging.frames import has_frame
 from app.imaging.ink import Bitmap, UnusableImage
 from app.imaging.marks import Marks, ink_level, threshold
-from app.imaging.ornaments import without_bar_codes, without_solids
+from app.imaging.ornaments import without_bar_codes, without_fragments, without_solids
 from app.imaging.page import Page
 from app.imaging.printing import Separation, remove_print
 from app.imaging.rules import find_cheque_rules
@@ -36,7 +36,7 @@ def lone_signature(marks: Marks) -> Handwriting:
         crop(printed, bounds(marks.bitmap))[:] = found.printed
         if paler := marks.with_paler_ink(beside=printed):
             inked, found = _separate(paler)
-    quality.check_not_a_form(found)
+    quality.check_separation(found)
     return _finish(inked, found.writing, found.printed, found.traced)
 
 
@@ -57,7 +57,9 @@ def cheque_signatures(marks: Marks) -> list[Handwriting]:
         box = padded(bounds(ink), outline.width // 100)
         part, ink, printed = marks.cropped(box), np.ascontiguousarray(crop(ink, box)), crop(found.printed, box)
         traced = None if found.traced is None else crop(found.traced, box)
-        signatures.append(_finish(part, Pieces.of(_at_pen_level(part, without_solids(ink, unit))), printed, traced))
+        ink = without_solids(ink, unit)
+        ink = without_fragments(ink, part.bitmap & ~ink, unit)
+        signatures.append(_finish(part, Pieces.of(_at_pen_level(part, ink)), printed, traced))
     return signatures
 
 

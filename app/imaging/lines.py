@@ -21,6 +21,7 @@ class Line:
     wobble: float  # The same from a smooth arc.
     seen: float  # The share of its length where it is alone: neither broken nor under other ink.
     broken: float  # The share where it is missing.
+    breaks: int
     hanging: int  # Strokes that leave it downwards only, less those that leave it upwards only.
 
     @property
@@ -55,11 +56,12 @@ def trace_lines(bitmap: Bitmap, shortest: int, thickest: int) -> list[Line]:
 @njit(cache=True, nogil=True)
 def _measure(
     bitmap: Bitmap, middles: Floats, thicknesses: Floats
-) -> tuple[int, Floats, float, float, float, float, float, float, int]:
+) -> tuple[int, Floats, float, float, float, float, float, float, int, int]:
     """The fields of a `Line`, from its trace."""
     start, end = _true_extent(thicknesses)
-    tally, broken = np.zeros(int(thicknesses.max()) + 1), 0
+    tally, broken, breaks, previous = np.zeros(int(thicknesses.max()) + 1), 0, 0, 1.0
     for thickness in thicknesses[start:end]:
+        breaks, previous = breaks + (thickness == 0 and previous != 0), thickness
         tally[max(0, int(thickness))] += thickness > 0
         broken += thickness == 0
     # A stroke that grazes the line thickens it and shifts its middle, so those columns have no say.
@@ -79,7 +81,7 @@ def _measure(
     bend, wobble = off_line.std(), (off_line - bow * arc).std()
     thickness, seen = thicknesses[columns].mean(), tally.sum() / len(middle)
     hanging = _hanging(bitmap, start, middle, usual)
-    return start, middle, slope, thickness, bend, wobble, seen, broken / len(middle), hanging
+    return start, middle, slope, thickness, bend, wobble, seen, broken / len(middle), breaks, hanging
 
 
 @njit(cache=True, nogil=True)

@@ -14,6 +14,7 @@ from app.imaging.page import Page, Pixels, to_grey
 
 FAINTEST_INK = 20  # Darkness, out of 255. Show-through and creases stay under it.
 DARKEST_PAPER = 40  # Grey level. Below it lies the scanner's lid or the desk, where ratios are only noise.
+DEEPEST_SHADE = 0.4  # Of the paper's usual brightness.
 DARKEST_WATERMARK = 0.65  # Of the paper's brightness.
 EDGE = 0.45  # A stroke ends where it is this share as dark as its middle, however pale it is.
 FADING = 0.16  # A lifting pen is followed down to this share of its usual darkness.
@@ -95,7 +96,7 @@ def measure_darkness(grey: Pixels, document: Document) -> Pixels:
     step = max(2, round(math.sqrt(grey.size) / 300))
     small = cv2.resize(grey, (-(-grey.shape[1] // step), -(-grey.shape[0] // step)), interpolation=cv2.INTER_LINEAR)
     # Closing wipes out strokes narrower than its window, and leaves the edge of a shadow where it is.
-    paper = cv2.morphologyEx(cv2.blur(small, (2, 2)), cv2.MORPH_CLOSE, square(17))
+    paper = _without_blots(np.asarray(cv2.morphologyEx(cv2.blur(small, (2, 2)), cv2.MORPH_CLOSE, square(17)), np.uint8))
     paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
     if document == "cheque":  # Whatever is broader than a pen, and not very dark, is a watermark or a picture.
         broad = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(max(3, grey.shape[1] // 130) | 1))
@@ -104,6 +105,16 @@ def measure_darkness(grey: Pixels, document: Document) -> Pixels:
     # Closing follows the brightest grain, so plain paper comes out slightly dark.
     plain = np.uint8(np.median(darkness[:: 2 * step, :: 2 * step]))
     return np.asarray(cv2.subtract(darkness, np.full_like(darkness, plain)), np.uint8)
+
+
+def _without_blots(paper: Pixels) -> Pixels:
+    """A very dark patch is ink, not shade, unless it comes in from the edge of the picture."""
+    usual = np.median(paper[::4, ::4])
+    if paper.min() >= DEEPEST_SHADE * usual:
+        return paper
+    dark = Pieces.of(paper < DEEPEST_SHADE * usual)
+    inside = np.maximum(*dark.overhang_of(padded(Box(0, 0, *paper.shape[::-1]), -1))) <= 0
+    return np.where(grown(dark.only(inside), 2), np.uint8(usual), paper)
 
 
 def ink_level(darkness: Pixels, where: Bitmap | None = None) -> float:

@@ -34,20 +34,22 @@ def _ways(band: Bitmap, entries: NDArray[np.int32], count: int, stub: int) -> Bi
     rows, columns = band.shape
     ys, xs = np.nonzero(band)
     distance = np.full((count, len(ys)), UNREACHED, np.int32)
-    grid = np.empty((rows + 2, columns + 2), np.int32)
+    index = np.full((rows + 2, columns + 2), -1, np.int64)
+    for pixel in range(len(ys)):
+        index[ys[pixel] + 1, xs[pixel] + 1] = pixel
     for entry in range(count):
-        grid[:] = UNREACHED
-        for pixel in range(len(ys)):
-            if entries[ys[pixel], xs[pixel]] == entry + 1:
-                grid[ys[pixel] + 1, xs[pixel] + 1] = 0
-        for sweep in range(6):  # Down and up in turn. A stroke turns round in one band twice at most.
-            back = 1 if sweep % 2 else -1
-            for step in range(len(ys)):
-                pixel = len(ys) - 1 - step if sweep % 2 else step
-                y, x = ys[pixel] + 1, xs[pixel] + 1
-                beside = min(grid[y + back, x], grid[y, x + back]) + STRAIGHT_STEP
-                aslant = min(grid[y + back, x - 1], grid[y + back, x + 1]) + DIAGONAL_STEP
-                grid[y, x] = distance[entry, pixel] = min(grid[y, x], beside, aslant)
+        queue = [pixel for pixel in range(len(ys)) if entries[ys[pixel], xs[pixel]] == entry + 1]
+        for pixel in queue:
+            distance[entry, pixel] = 0
+        while queue:  # Breadth first. A pixel is seldom reached twice, since the two steps differ so little.
+            ring, queue = queue, queue[:0]
+            for pixel in ring:
+                for side in range(9):
+                    other = index[ys[pixel] + side // 3, xs[pixel] + side % 3]
+                    far = distance[entry, pixel] + (STRAIGHT_STEP if side % 2 else DIAGONAL_STEP)
+                    if other >= 0 and far < distance[entry, other]:
+                        distance[entry, other] = far
+                        queue.append(int(other))
     ways = np.zeros((rows, columns), np.bool_)
     for entry in range(count):
         nearest, length = entry, UNREACHED

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from app.imaging.bitmaps import Choice, Pieces, as_bytes, crop, padded, pen_width, square
+from app.imaging.bitmaps import Choice, Pieces, as_bytes, crop, grown, padded, pen_width, square
 from app.imaging.ink import Bitmap
 from app.imaging.mend import bridge, keep_crossing_strokes
 
@@ -19,7 +19,8 @@ def ornaments(pieces: Pieces, unit: float) -> Choice:
     solid = pieces.area_in(_cores(pieces.bitmap, WIDEST_PEN * unit)) / pieces.area
     fill = pieces.area / (pieces.width * pieces.height)
     thick = np.minimum(pieces.width, pieces.height) > unit
-    low = (pieces.height > WIDEST_PEN * unit) & (pieces.height < 1.3 * unit) & (pieces.width > 1.5 * pieces.height)
+    low = (pieces.height > WIDEST_PEN * unit) & (pieces.height < 1.3 * unit)
+    low &= (pieces.width > 1.5 * pieces.height) & (pieces.width < 8 * pieces.height)  # A headline is longer.
     border = (pieces.left > width - 1.5 * unit) | (pieces.top > height - 3 * unit)
     # A felt pen is solid too, but leaves most of its box empty.
     logo = ((solid > 0.65) & (fill > 0.4)) | (thick & (fill > 0.5) & (solid > 0.2))
@@ -45,6 +46,18 @@ def without_solids(ink: Bitmap, unit: float) -> Bitmap:
         zone = crop(ink, padded(blocks.box(np.array([logo])), round(1.4 * unit)))
         zone[:] = keep_crossing_strokes(np.ascontiguousarray(zone))
     return ink
+
+
+def without_fragments(ink: Bitmap, others: Bitmap, unit: float) -> Bitmap:
+    """Drop small pieces outside the line of writing that lie against print, such as the shackle of a padlock."""
+    pieces, reach = Pieces.of(ink), max(2, round(0.3 * unit))
+    small = np.maximum(pieces.width, pieces.height) < 2.4 * unit
+    if small.all() or not small.any():
+        return ink
+    body = pieces.box(~small)
+    outside = np.abs(pieces.top + pieces.height / 2 - body.y - body.height / 2) > 0.35 * body.height
+    adrift = pieces.area_in(grown(pieces.only(~small), reach)) == 0
+    return pieces.only(~(small & outside & adrift & (pieces.area_in(grown(others, reach)) > 0)))
 
 
 def without_bar_codes(pieces: Pieces, unit: float) -> Pieces:

@@ -29,7 +29,7 @@ def extract(data: bytes, reading: Reading) -> Extraction:
         quality.check_page(marks.bitmap)
         written = cheque_signatures(marks) if whole_cheque else [lone_signature(marks)]
     except UnusableImage as refusal:
-        if reading.document == "signature" or whole_cheque or refusal.code != "blank":
+        if reading.document == "signature" or whole_cheque or refusal.code not in ("blank", "straight_line"):
             raise
         written = []  # The place for the signature is empty: the cheque is unsigned.
     return Extraction(page.width, page.height, tuple(_judged(writing, reading) for writing in written))

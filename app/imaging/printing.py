@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from app.imaging.baselines import find_baselines
 from app.imaging.bitmaps import Choice, Pieces, grown
-from app.imaging.captions import Caption, erase_captions, find_captions
+from app.imaging.captions import LONG_ROW, Caption, erase_captions, find_captions
 from app.imaging.ink import Bitmap
 from app.imaging.lines import Line
 from app.imaging.rules import Rules
@@ -25,15 +25,26 @@ class Separation:
 
 def remove_print(marks: Bitmap, rules: Rules, tallest_letter: float) -> Separation:
     pieces, traced = Pieces.of(rules.erased_from(marks)), None
-    captions = find_captions(pieces, tallest_letter, rules.skew)
-    for row in find_baselines(pieces.bitmap, tallest_letter, rules.skew):
-        captions = _including(captions, row)
+    captions = _rows_of_print(pieces, tallest_letter, rules.skew)
     if captions:
         rest, traced = erase_captions(pieces, captions)
         pieces = Pieces.of(rest)
     if rules:
         pieces = pieces.without(_offcuts(pieces, marks, rules))
     return Separation(pieces, rules, captions, marks & ~pieces.bitmap, traced)
+
+
+def _rows_of_print(pieces: Pieces, tallest: float, skew: float) -> list[Caption]:
+    rows = find_baselines(pieces.bitmap, tallest, skew)
+    # A few neat letters in the midst of handwriting are more likely part of it.
+    captions = [
+        caption
+        for caption in find_captions(pieces, tallest, skew)
+        if caption.letters >= LONG_ROW or any(caption.overlaps(row) for row in rows) or not caption.is_crossed(pieces)
+    ]
+    for row in rows:
+        captions = _including(captions, row)
+    return captions
 
 
 def _including(captions: list[Caption], row: Caption) -> list[Caption]:

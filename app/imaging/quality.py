@@ -11,6 +11,7 @@ from app.imaging.printing import Separation
 
 MAX_EDGE_DENSITY = 0.3  # Outline for each pixel of the page. Static has 0.8, and dense writing 0.15.
 SHORTEST = 40  # Pixels of the file. Under this, letters have no shape left.
+MANY_SPECKS = 200
 COARSE = 120  # A centimetre at 300 dpi.
 THINNEST_SHAPE = 0.7  # The ink's spread across its main direction, in pen widths. A straight line has 0.3.
 FLATTEST_SHAPE = 0.02  # The same spread, as a share of that along it.
@@ -29,8 +30,14 @@ def check_page(marks: Bitmap) -> None:
         raise _noisy()
 
 
-def check_not_a_form(found: Separation) -> None:
-    """A whole cheque or card has other handwriting too, which must not be taken for part of the signature."""
+def check_separation(found: Separation) -> None:
+    """Refuse marks that are not one signature with some print round it."""
+    writing = found.writing
+    if not len(writing) and len(found.rules) == 1 and not found.captions:
+        raise _straight_line()
+    if len(writing) > MANY_SPECKS and max(writing.width.max(), writing.height.max()) < SHORTEST / 2:
+        raise _noisy()
+    # A whole cheque or card has other handwriting too, which must not be taken for part of the signature.
     rows = {round(caption.foot / (2 * caption.height)) for caption in found.captions}
     if len(found.captions) >= 6 or (len(rows) >= 3 and len(found.captions) + len(found.rules.level) >= 7):
         raise UnusableImage("whole_document", f"This looks like a whole cheque or form. {WHOLE_DOCUMENT_HELP}")
@@ -40,6 +47,10 @@ def blank() -> UnusableImage:
     return UnusableImage(
         "blank", "No handwriting was found: the image is blank, of one colour, or only print. Send the signed part."
     )
+
+
+def _straight_line() -> UnusableImage:
+    return UnusableImage("straight_line", "The image holds only a straight line. Send a full signature.")
 
 
 def _noisy() -> UnusableImage:
@@ -57,7 +68,7 @@ def judge(ink: Bitmap, scale: float, *, mixed_with_print: bool) -> list[Finding]
             "too_small", f"The signature is {length:.0f} pixels long, too small to judge. Scan it at 200 dpi or more."
         )
     if along > 4 * across and across < max(THINNEST_SHAPE * pen, FLATTEST_SHAPE * along):
-        raise UnusableImage("straight_line", "The image holds only a straight line. Send a full signature.")
+        raise _straight_line()
     if travel < SHORTEST_STROKE * pen or fill > MAX_FILL:
         raise UnusableImage("blot", "The image holds a blot or a solid shape, not pen strokes. Send a signature.")
     if travel > MAX_TRAVEL * np.hypot(*ink.shape):

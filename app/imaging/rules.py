@@ -94,7 +94,6 @@ def find_cheque_rules(marks: Bitmap) -> Rules:
     # Microprint, a worn scanner or a camera make all of a cheque's lines less true.
     ragged = max([RULER_STRAIGHT] + [1.3 * line.wobble for line in long])
     slack = 0.004 if abs(skew) < 0.003 and ragged == RULER_STRAIGHT else 0.01
-    level = [line for line in level if line in long or abs(line.slope - skew) <= slack]
     upright = [
         line
         for line in smooth_lines(transposed(marks), max(SHORTEST, width // 40), thickest)
@@ -102,10 +101,11 @@ def find_cheque_rules(marks: Bitmap) -> Rules:
     ]
 
     def is_printed(line: Line) -> bool:
-        if line.length >= SHORTEST_FIELD * width:
-            true = line.bend <= ragged + line.length / 2000 or line.length > 0.3 * width
-            return true and not is_headline(line, marks)
-        return line.bend <= ragged and _ink_beside(line, marks, 1) < 0.04
+        askew = abs(line.slope - skew)
+        if line.length < SHORTEST_FIELD * width:
+            return askew <= slack and line.bend <= ragged and _ink_beside(line, marks, 1) < 0.04
+        true = line.bend <= ragged + line.length / 2000 or line.length > 0.3 * width
+        return askew <= 0.01 and true and not is_headline(line, marks)
 
     level = [line for line in level if line in long or is_printed(line)]
     return Rules.distinct(level, [line for line in upright if line.length > 0.15 * width or _joins(line, level)])

@@ -38,7 +38,7 @@ def cut_out_sheet(page: Page) -> Page:
 def _corners(grey: NDArray[np.uint8]) -> NDArray[np.float64] | None:
     """Clockwise from the top left."""
     _, bright = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)
-    outlines, _ = cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    outlines, _ = cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     if not outlines:
         return None
     outline = max(outlines, key=cv2.contourArea)
@@ -55,4 +55,17 @@ def _corners(grey: NDArray[np.uint8]) -> NDArray[np.float64] | None:
         return None
     points = quad.reshape(4, 2).astype(np.float64)
     x, y = (points - points.mean(axis=0)).T
-    return points[np.argsort(np.arctan2(y, x))]
+    return _sharpened(points[np.argsort(np.arctan2(y, x))], outline.reshape(-1, 2).astype(np.float64))
+
+
+def _sharpened(corners: NDArray[np.float64], outline: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Where the sides meet. The outline's own corners are rounded off, which would tilt the sheet."""
+    sides = []
+    for start, end in zip(np.roll(corners, 1, axis=0), corners, strict=True):
+        nearest = np.linalg.norm(outline[:, None] - np.linspace(start, end, 12)[1:-1], axis=2).argmin(axis=0)
+        dx, dy, x, y = cv2.fitLine(outline[nearest], cv2.DIST_HUBER, 0, 0.01, 0.01).ravel()
+        sides.append((dy, -dx, dx * y - dy * x))
+    meetings = np.cross(sides, np.roll(sides, -1, axis=0))
+    if np.abs(meetings[:, 2]).min() < 0.5:  # Sides that meet at under 30 degrees place their corner badly.
+        return corners
+    return np.asarray(meetings[:, :2] / meetings[:, 2:], np.float64)
