@@ -54,7 +54,8 @@ def locate_signatures(found: Separation, top: int) -> list[Bitmap]:
 
     def in_zone(box: Box) -> bool:
         upper, lower = (top + box.y) / height, (top + box.y + box.height) / height
-        return box.x + box.width / 2 >= ZONE_LEFT * width and upper < CODE_LINE and (upper + 2 * lower) / 3 >= ZONE_TOP
+        right = box.x + box.width / 2 >= ZONE_LEFT * width
+        return bool(right and upper < CODE_LINE and (upper + 2 * lower) / 3 >= ZONE_TOP)
 
     groups = [group for group in _join(_words(pieces, strokes, unit), found, unit) if in_zone(pieces.box(group))]
     groups = _signatures(pieces, groups, unit)

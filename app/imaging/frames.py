@@ -5,10 +5,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from app.imaging.bitmaps import as_bytes, grown
+from app.imaging.bitmaps import as_bytes, grown, pen_width
 from app.imaging.ink import Bitmap
 
 SIZE = 200  # Pixels along the longer side, at which the outline is examined.
+SMALLEST_RING = 12  # Its radius in pen widths. A round letter has up to 9, and a stamp over 20.
 SPOKES = 72
 
 
@@ -19,15 +20,16 @@ def has_frame(ink: Bitmap) -> bool:
     outlines, _ = cv2.findContours(as_bytes(small), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     if not outlines or min(small.shape) < 12:
         return False
-    points = np.concatenate(outlines)
-    hulls = [cv2.convexHull(points)]
-    if len(outlines) > 1:  # Scraps outside a frame must not hide it.
-        largest = max(outlines, key=cv2.contourArea)
-        hulls += [cv2.convexHull(largest)] if cv2.contourArea(largest) > small.size / 2 else []
-    return _has_ring(small, points.reshape(-1, 2)) or any(_is_enclosed(small, hull.reshape(-1, 2)) for hull in hulls)
+    points = np.concatenate(outlines).reshape(-1, 2).astype(np.int32)
+    largest = max(outlines, key=cv2.contourArea)
+    # Scraps outside a frame must not hide it.
+    enclosing = [points, largest] if len(outlines) > 1 and cv2.contourArea(largest) > small.size / 2 else [points]
+    return _has_ring(small, points, max(SIZE / 10, SMALLEST_RING * pen_width(ink) / step)) or any(
+        _is_enclosed(small, cv2.convexHull(outline).reshape(-1, 2).astype(np.int32)) for outline in enclosing
+    )
 
 
-def _is_enclosed(ink: Bitmap, hull: NDArray[np.integer]) -> bool:
+def _is_enclosed(ink: Bitmap, hull: NDArray[np.int32]) -> bool:
     rim = cv2.polylines(np.zeros(ink.shape, np.uint8), [hull], True, (1,)).view(np.bool_)
     inked = np.count_nonzero(rim & grown(ink, 2)) / np.count_nonzero(rim)
     if inked < 0.55:  # Three sides of a box are more than this.
@@ -48,7 +50,7 @@ def _is_enclosed(ink: Bitmap, hull: NDArray[np.integer]) -> bool:
 
 
 @njit(cache=True, nogil=True)
-def _has_ring(ink: Bitmap, outline: NDArray[np.int32]) -> bool:
+def _has_ring(ink: Bitmap, outline: NDArray[np.int32], smallest: float) -> bool:
     """Try the circle through each three points of the outline: a stamp's ring is inked all the way round."""
     for spacing in (12, 25, 50):
         for first in range(0, len(outline) - 2 * spacing, 4):
@@ -62,7 +64,7 @@ def _has_ring(ink: Bitmap, outline: NDArray[np.int32]) -> bool:
             across, down = (by * a - ay * b) / turn, (ax * b - bx * a) / turn
             radius = np.hypot(across, down)
             if (
-                radius >= SIZE / 10
+                radius >= smallest
                 and _inked(ink, x + across, y + down, radius - 0.7, 0.96)
                 and not _inked(ink, x + across, y + down, radius + 3, 0.4)
             ):

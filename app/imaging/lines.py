@@ -67,7 +67,7 @@ def _measure(
     # A stroke that grazes the line thickens it and shifts its middle, so those columns have no say.
     usual = int(tally.argmax())
     columns = np.array(
-        [x for x in range(start, end) if 0 < thicknesses[x] and abs(thicknesses[x] - usual) <= 1 + usual // 8]
+        [x for x in range(start, end) if thicknesses[x] > 0 and abs(thicknesses[x] - usual) <= 1 + usual // 8]
     )
     rows, centre = middles[columns], columns.mean()
     x, level = columns - centre, rows.mean()

@@ -96,8 +96,8 @@ def measure_darkness(grey: Pixels, document: Document) -> Pixels:
     step = max(2, round(math.sqrt(grey.size) / 300))
     small = cv2.resize(grey, (-(-grey.shape[1] // step), -(-grey.shape[0] // step)), interpolation=cv2.INTER_LINEAR)
     # Closing wipes out strokes narrower than its window, and leaves the edge of a shadow where it is.
-    paper = _without_blots(np.asarray(cv2.morphologyEx(cv2.blur(small, (2, 2)), cv2.MORPH_CLOSE, square(17)), np.uint8))
-    paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    closed = np.asarray(cv2.morphologyEx(cv2.blur(small, (2, 2)), cv2.MORPH_CLOSE, square(17)), np.uint8)
+    paper = cv2.resize(_without_blots(closed), grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
     if document == "cheque":  # Whatever is broader than a pen, and not very dark, is a watermark or a picture.
         broad = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(max(3, grey.shape[1] // 130) | 1))
         paper = cv2.min(paper, cv2.max(broad, cv2.convertScaleAbs(paper, alpha=DARKEST_WATERMARK)))

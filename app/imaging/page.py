@@ -54,7 +54,7 @@ class Page:
     @property
     def scale(self) -> float:
         """How many of these pixels there are to one of the file's, across the page."""
-        return self.pixels.shape[1] / math.dist(*self._corners()[:2])
+        return float(self.pixels.shape[1] / math.dist(*self._corners()[:2]))
 
     def _corners(self) -> NDArray[np.float64]:
         height, width = self.pixels.shape[:2]
