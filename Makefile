@@ -13,7 +13,7 @@ demo: $(UV)
 	$(RUN) --no-dev countersign demo --fill
 
 test: $(UV)
-	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(UV)
 	$(RUN) ruff check .

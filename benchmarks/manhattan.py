@@ -70,12 +70,12 @@ def paper(a, b):
 
 
 def timed(contender, pairs):
-    """Microseconds a pair, the best of three rounds, and the answers."""
+    """Microseconds of CPU a pair, the best of three rounds, and the answers."""
     rounds = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = time.process_time()
         answers = [contender(*pair) for pair in pairs]
-        rounds.append(time.perf_counter() - start)
+        rounds.append(time.process_time() - start)
     return 1e6 * min(rounds) / len(pairs), answers
 
 

@@ -58,6 +58,7 @@ export function capture(name, onFile) {
     photos,
   );
   element.take = take;
+  element.takePad = () => pad.isEmpty() || usePad();
   return element;
 }
 

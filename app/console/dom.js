@@ -29,7 +29,7 @@ export const card = (title, ...content) => h("section.card", h("h2", title), con
 export const badge = (word) => h(`span.badge.${word}`, words(word));
 export const words = (code) => code.replaceAll("_", " ");
 export const when = (moment) => new Date(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-export const money = ({ amount, currency }) => (amount ? `${amount} ${currency ?? ""}` : "");
+export const money = ({ amount, currency }) => (amount ? `${amount}\u00a0${currency ?? ""}` : "");
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 export function table(headings, rows) {

@@ -46,6 +46,6 @@ export function regionPicker({ width, height, preview, signatures }, onRegion) {
     drawn,
   );
   const typed = h("input", { value: Object.values(signatures[0]?.box ?? {}).join() });
-  const label = "Drag on the page to mark the signature, or type x, y, width, height";
+  const label = "Drag on the page, or type x, y, width, height";
   return h("div.stack", page, h("div.row", field(label, typed), button("Mark", () => onRegion(typed.value))));
 }

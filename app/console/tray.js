@@ -8,6 +8,7 @@ import { regionPicker } from "./region.js";
 
 export function tray(name, { most = 12, kind = () => "signature", onChange = () => {} } = {}) {
   const items = [];
+  const source = capture(name, add);
   const list = h("div.tray", { "aria-live": "polite" });
 
   function add(file) {
@@ -73,9 +74,13 @@ export function tray(name, { most = 12, kind = () => "signature", onChange = () 
   }
 
   return {
-    element: h("div.stack", capture(name, add), list),
+    element: h("div.stack", source, list),
     items,
-    ready,
+    // For when the form is sent: a signature still on the pad is meant to go too.
+    require() {
+      source.takePad();
+      if (!items.length) throw new Error("There is no signature yet. Sign on the pad, or choose a file.");
+    },
     reread: () => items.forEach((item) => read(item, { region: null, marking: false, sheet: null })),
     clear: () => [...items].forEach(remove),
     warn(item, warning) {

@@ -16,9 +16,13 @@ export function decision(validation) {
     `section.decision.${validation.decision}`,
     { role: "status" },
     h("span.mark", { "aria-hidden": "true" }, mark),
-    h("div", h("h2", word), h("p", advice), h("ul", validation.reasons.map((reason) => h("li", reason.message)))),
+    h("div", h("h2", word), h("p", advice), reasons(validation)),
   );
 }
+
+export const reasons = (validation) =>
+  h("ul", validation.reasons.map(({ message, subject_id }) =>
+    h("li", message, subject_id?.startsWith("val_") && [" ", link("See the original", "validations", subject_id)])));
 
 export const facts = (validation) =>
   h(
@@ -38,7 +42,7 @@ export function evidence(validation) {
       may("see_images") && h(
         "div.pair",
         picture(result.id, "Presented"),
-        picture(`${result.id}/overlay`, "Over the nearest reference, differences marked"),
+        picture(`${result.id}/overlay`, "Differences from the nearest reference"),
       ),
       scale(result),
       may("see_images") && h("div.gallery", result.references.map((reference, number) => picture(

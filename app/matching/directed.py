@@ -28,10 +28,11 @@ class Plan(NamedTuple):
     neighbours: int = 80  # M
     order: int = 10  # P
     guide: Guide = "burg"
+    budget: float = 1.0  # The share of the references to check before giving up.
 
 
 class Search(NamedTuple):
-    matched: bool  # False is the paper's no-match outcome: every reference was checked, and none is under.
+    matched: bool  # False is the paper's no-match outcome: the budget is spent, and none is under.
     checked: Indexes  # Nearest first.
     distances: Floats
 
@@ -52,7 +53,7 @@ class Enumeration:
         while True:
             distances[sample] = discriminations(image[None], self._references[sample], self._measure)[:, 0]
             best, unchecked = int(distances.argmin()), np.flatnonzero(np.isinf(distances))
-            if distances[best] < threshold or not len(unchecked):
+            if distances[best] < threshold or len(unchecked) <= (1 - plan.budget) * count:
                 checked = np.argsort(distances, kind="stable")[: count - len(unchecked)]
                 return Search(bool(distances[best] < threshold), checked, distances[checked])
             if plan.guide == "all":

@@ -120,7 +120,8 @@ def _judge(
         message = f"The same cheque was presented before, as {original_id}."
         verdict = verdict.held("accept", Reason(code="re_presented", message=message, subject_id=original_id))
     elif original_id:
-        message = f"This is a copy of a signature already on file, {original_id}. Nobody signs twice exactly alike."
+        source = "a signature presented before" if original_id.startswith("val_") else "a reference signature"
+        message = f"This is a copy of {source} ({original_id}). Nobody signs twice exactly alike."
         verdict = verdict.held("review", Reason(code="replay", message=message, subject_id=original_id))
     elif before and (twin := specimen.original_among([other.specimen for other in before])) is not None:
         verdict = verdict.held("review", Reason(code="replay", message=f"This is a copy of signature {twin + 1}."))

@@ -56,11 +56,14 @@ class Vault:
 
     def keep(self, connection: Connection, owner: str, cipher: Cipher) -> None:
         self.unlock(connection)
-        connection.execute(insert(data_keys), {"owner": owner, "wrapped": self._master.seal(owner, cipher.secret)})
+        connection.execute(insert(data_keys), {"owner": owner, "wrapped": self.wrap(owner, cipher)})
 
     def find(self, connection: Connection, owner: str) -> Cipher | None:
         wrapped = connection.scalar(select(data_keys.c.wrapped).where(data_keys.c.owner == owner))
         return wrapped and self.unwrap(owner, wrapped)
+
+    def wrap(self, owner: str, cipher: Cipher) -> bytes:
+        return self._master.seal(owner, cipher.secret)
 
     def unwrap(self, owner: str, wrapped: bytes) -> Cipher:
         try:
@@ -81,7 +84,7 @@ class Vault:
         count, last = 0, ""
         page = select(data_keys).order_by(data_keys.c.owner).limit(1000)
         while rows := connection.execute(page.where(data_keys.c.owner > last)).all():
-            keys = [{"of": o, "wrapped": new._master.seal(o, self.unwrap(o, wrapped).secret)} for o, wrapped in rows]
+            keys = [{"of": o, "wrapped": new.wrap(o, self.unwrap(o, wrapped))} for o, wrapped in rows]
             connection.execute(rewrap, keys)
             count, last = count + len(rows), rows[-1].owner
         return count

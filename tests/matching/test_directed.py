@@ -44,6 +44,13 @@ def test_guided_searches_find_the_original_with_fewer_checks_than_a_random_scan(
     assert checks["burg"] < checks["random"]
 
 
+def test_a_search_gives_up_when_its_budget_is_spent():
+    search = Enumeration(gallery(400), "l1").search(
+        gallery(1)[0], 0, np.random.default_rng(0), Plan(10, 9, budget=0.25)
+    )
+    assert (search.matched, len(search.checked)) == (False, 100)
+
+
 def test_burg_continues_a_wave_and_gives_nothing_for_a_flat_or_short_series():
     wave = np.sin(0.3 * np.arange(201))
     assert burg_forecast(wave[:-1], 2) == pytest.approx(wave[-1], abs=0.01)

@@ -43,6 +43,9 @@ class Caller:
     def read(self, path, **parameters):
         return ok(self.get(path, **parameters))
 
+    def issue(self, role, person=None):
+        return Caller(self.http, ok(self.post("/keys", {"person": person or role, "role": role}))["key"])
+
     def open(self, account, signer, forgeries=(), references=4, **fields):
         """The signatory's id is `P<signer>`, unless the fields say otherwise."""
         files = {"references": card(signer, references), "forgeries": forgeries}

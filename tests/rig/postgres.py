@@ -18,7 +18,7 @@ _NUMBERS = itertools.count()
 def binaries():
     """Debian keeps the server's programs off the PATH."""
     found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
-    return next((Path(path).parent for path in reversed(found) if path), None)
+    return next((Path(path).resolve().parent for path in reversed(found) if path), None)
 
 
 def free_port():

@@ -1,10 +1,11 @@
 """The `countersign` command as real processes."""
 
 import os
+import re
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -86,12 +87,13 @@ class Server(Process):
     def caller(self, role="admin", person=None):
         return Caller(self.http, run(self.settings, "keys", "create", "--role", role, person or role))
 
+    def first_admin(self):
+        return Caller(self.http, re.search(r"cs_\S+", self.log.read_text())[0])
+
     def __exit__(self, *_):
         self.http.close()
         self.kill()
 
 
-@contextmanager
 def worker(settings, log):
-    with Process(settings, log, COMMAND, "worker") as process:
-        yield process
+    return Process(settings, log, COMMAND, "worker")

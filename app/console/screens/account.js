@@ -100,14 +100,16 @@ function profileCard(person) {
 
   function addReference() {
     const taken = tray("Reference", { most: 1 });
-    ask("Add a reference that you witnessed", taken.element, "Send for approval", async () =>
-      post(`signatories/${person.id}/references`, form(await taken.fields("image"))).then(done));
+    ask("Add a reference that you witnessed", taken.element, "Send for approval", async () => {
+      taken.require();
+      await post(`signatories/${person.id}/references`, form(await taken.fields("image"))).then(done);
+    });
   }
 
   return card(
     [person.name ?? "Signatory", " ", h("small.muted", person.id)],
-    h("div.gallery", person.references.map((reference, index) => sample("Reference", reference, index))),
-    person.forgeries.length > 0 && [h("h3", "Known forgeries"), h("div.gallery.forged", person.forgeries.map((forgery, index) => sample("Forgery", forgery, index)))],
+    h("div.gallery.samples", person.references.map((reference, index) => sample("Reference", reference, index))),
+    person.forgeries.length > 0 && [h("h3", "Known forgeries"), h("div.gallery.samples.forged", person.forgeries.map((forgery, index) => sample("Forgery", forgery, index)))],
     may("propose") && h("div", button("Add a reference", addReference)),
     said,
   );

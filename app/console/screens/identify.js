@@ -10,7 +10,7 @@ export function identify() {
   const search = select({ shortlist: "Shortlist, then strokes (best)", hausdorff: "Exact Manhattan distance", directed: "Directed enumeration" });
 
   async function send() {
-    if (!signature.items.length) throw new Error("There is no signature yet. Choose a file, or use the pad.");
+    signature.require();
     const found = await post("identifications", form({ ...(await signature.fields("image")), search: search.value }));
     const [best] = found.candidates;
     fill(

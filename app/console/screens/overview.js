@@ -6,7 +6,8 @@ const ERRORS = ["false_accept", "false_reject"];
 const sum = (days, names) => days.reduce((total, day) => total + names.reduce((part, name) => part + day[name], 0), 0);
 
 export function overview() {
-  const period = select({ 30: "30 days", 7: "7 days", 90: "90 days", 365: "A year" }, { onchange: () => figures.reload() });
+  const period = select({ 7: "7 days", 30: "30 days", 90: "90 days", 365: "A year" }, { onchange: () => figures.reload() });
+  period.value = 30;
   const figures = loading(async () => {
     const { days, open_reviews, overdue_reviews, pending_proposals } = await get("overview", { days: period.value });
     const total = sum(days, DECISIONS);

@@ -1,6 +1,6 @@
 import { call, get, may, post } from "../api.js";
 import { ask, button, choice, empty, field, fill, h, loading, notice, when, words } from "../dom.js";
-import { evidence, facts, whichSignature } from "../verdict.js";
+import { evidence, facts, reasons, whichSignature } from "../verdict.js";
 
 export function reviews(_, signal) {
   const [queue, detail] = [h("ol.queue"), h("div.stack")];
@@ -37,7 +37,7 @@ export function reviews(_, signal) {
         h(
           "div.card",
           facts(validation),
-          h("ul", validation.reasons.map((reason) => h("li", reason.message))),
+          reasons(validation),
           refusal && notice("warning", refusal.message),
           mine && h("div.row", button("Accept", () => resolve("accept"), { class: "accept" }), button("Reject", () => resolve("reject"), { class: "reject" })),
         ),

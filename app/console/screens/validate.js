@@ -34,7 +34,7 @@ export function validate(accountId) {
   }
 
   async function send() {
-    if (!signatures.items.length) throw new Error("There is no signature yet. Sign and press “Use this signature”, or choose a file.");
+    signatures.require();
     const fields = { ...(await signatures.fields("image")), document: kind(), transaction_id: transaction.value };
     const body = form({ ...fields, amount: amount.value, currency: currency.value });
     const asked = retryKey;
