@@ -63,7 +63,7 @@ def overload(site, _):
     statuses = check_stored(server, caller, [future.result() for future in futures])
     assert 503 in statuses
     after = median([timed(present, caller, number) for number in range(50)])
-    return f"{clients} clients: {statuses}; /readyz always 200, in {max(probes):.0f} ms at worst; then {after:.0f} ms a call"
+    return f"{clients} clients: {statuses}; /readyz 200 within {max(probes):.0f} ms; then {after:.0f} ms a call"
 
 
 def largest_uploads(site, _):

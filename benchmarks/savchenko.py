@@ -79,7 +79,7 @@ def experiment(title, references, tuning, test):
     count = len(references.images)
     print(f"\n{title}: {count} references, {len(test.images)} queries\n")
     print(
-        "| Measure | Search | Checked, % | Right, % | No match, % | Checked when matched, % | Queries by tenth checked |"
+        "| Measure | Search | Checked, % | Right, % | No match, % | Checked if matched, % | Queries by tenth checked |"
     )
     print("|---|---|---:|---:|---:|---:|---|")
     for measure in ("l1", "kl"):

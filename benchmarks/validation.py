@@ -1,4 +1,4 @@
-"""Validation and opening over HTTP, beside the floor. Requests alternate between the two, so both meet the same noise."""
+"""Validation and opening over HTTP, beside the floor. Requests alternate, so that both meet the same noise."""
 
 import io
 import time

@@ -1,5 +1,6 @@
 """The `countersign` command. Each command imports what it needs, so that `--help` is quick."""
 
+import gc
 import os
 
 import typer
@@ -29,4 +30,5 @@ def main() -> None:
     # Work is spread over the cores a signature at a time, so the libraries must not spread it again.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # At the default, a fifth of the start goes on collecting among objects that all stay.
     cli()
