@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import psutil
 
+from app.services.background import TIDY_SECONDS
 from app.services.bank import Bank
 from app.settings import Settings
 from app.storage.vault import new_key
@@ -81,6 +82,11 @@ def percentile(times, share):
 
 def megabytes(process):
     return psutil.Process(process.popen.pid).memory_info().rss / 2**20
+
+
+def idle_megabytes(process):
+    time.sleep(TIDY_SECONDS + 1)
+    return megabytes(process)
 
 
 @contextmanager

@@ -17,7 +17,18 @@ from PIL import Image, ImageOps
 
 from app.imaging.limits import MAX_FILE_BYTES, MAX_PIXELS
 from app.settings import Settings
-from benchmarks.bench import DATABASES, Site, median, megabytes, row, table, timed, wait_for_jobs, watching_memory
+from benchmarks.bench import (
+    DATABASES,
+    Site,
+    idle_megabytes,
+    median,
+    megabytes,
+    row,
+    table,
+    timed,
+    wait_for_jobs,
+    watching_memory,
+)
 from tests.rig.faults import kill_during_writes
 from tests.rig.processes import eventually, run
 from tests.rig.signatures import genuine
@@ -85,8 +96,7 @@ def largest_uploads(site, _):
         statuses = Counter(pool.map(send, files * 6))
     assert 201 in statuses
     assert statuses.keys() <= {201, 503}
-    time.sleep(2)
-    return f"24 at once: {dict(statuses)}; peak {max(samples):,.0f} MB, then {megabytes(server):.0f} MB"
+    return f"24 at once: {dict(statuses)}; peak {max(samples):,.0f} MB, then {idle_megabytes(server):.0f} MB"
 
 
 def kills(site, arguments):

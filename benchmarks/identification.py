@@ -23,7 +23,7 @@ from app.matching.sketch import sketch
 from app.services.enrolment import enrolling
 from app.services.revision import NewSample
 from app.storage.tables import jobs, new_id
-from benchmarks.bench import Site, bank_of, median, megabytes, read, row, table, timed, wait_for_jobs, writers_in
+from benchmarks.bench import Site, bank_of, idle_megabytes, median, read, row, table, timed, wait_for_jobs, writers_in
 from benchmarks.population import add_to_gallery
 from tests.rig.caller import ok
 from tests.rig.signatures import genuine
@@ -91,7 +91,7 @@ def index_alone(site, validation):
     ms = median([timed(index.shortlist, sketch(Signer(seed).genuine(9)), 12) for seed in range(50)])
 
     server = site.serve(site.installation())
-    caller, before = server.caller(), megabytes(server)
+    caller, before = server.caller(), idle_megabytes(server)
     server.stop()
     empty = timed(server.start)
     server.stop()
@@ -102,7 +102,7 @@ def index_alone(site, validation):
     table(f"The index alone, {INDEXED:,} signatories with 4 references", "Measure", "Figure", "Target")
     row(f"A shortlist ({ms:.1f} ms), in validations", ms / validation, "≤ 3")
     row("Bytes a signatory, as allocated", each, "≤ 1,000")
-    row("Bytes a signatory, by the server's resident memory", (megabytes(server) - before) * 2**20 / INDEXED, "")
+    row("Bytes a signatory, by the server's resident memory", (idle_megabytes(server) - before) * 2**20 / INDEXED, "")
     row(f"Start to ready ({ready / 1000:.1f} s), to that of an empty installation", ready / empty, "about 1")
     row("Seconds more until it is loaded", loaded / 1000, "")
 

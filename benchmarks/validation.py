@@ -1,7 +1,6 @@
 """Validation and opening over HTTP, beside the floor. Requests alternate, so that both meet the same noise."""
 
 import io
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,7 +11,7 @@ from app.evaluation.cheques import cheque, clearing_image
 from app.imaging.ink import Reading
 from app.imaging.pipeline import extract
 from benchmarks import floor
-from benchmarks.bench import median, megabytes, percentile, read, row, table, timed, wait_for_jobs
+from benchmarks.bench import idle_megabytes, median, megabytes, percentile, read, row, table, timed, wait_for_jobs
 from tests.rig.caller import Caller, ok
 
 
@@ -68,7 +67,6 @@ def measure(site, writers, database):
             data = photo(writer.forged[1].read_bytes(), rng)
             photos.append(timed(service.validate, name, data))
             decodes.append(timed(Image.open(io.BytesIO(data)).load))
-    time.sleep(1)
 
     def compared(work, ours, theirs, what, target):
         row(work, ours, f"{what}, {theirs:,.1f}", ours / theirs, target)
@@ -83,4 +81,10 @@ def measure(site, writers, database):
     compared("A 12-megapixel photo", median(photos), median(decodes), "Pillow's decode", "≤ 2")
     compared("Opening an account with 4 references", median(opening), one, "a validation", "≤ 5")
     row("Restart to ready, seconds", restart, "", "", "≤ 3")
-    row("Idle memory, MB: at the start, and after all this", f"{idle:.0f}, {megabytes(server):.0f}", "", "", "≤ 400")
+    row(
+        "Idle memory, MB: before and after all this",
+        f"{idle:.0f}, {idle_megabytes(server):.0f}",
+        "",
+        "",
+        "≤ 400",
+    )

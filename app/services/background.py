@@ -18,9 +18,11 @@ from app.services.retries import KEPT_FOR
 from app.services.revision import revise
 from app.storage.tables import idempotency_keys, profiles
 from app.workers.jobs import UPKEEP
+from app.workers.memory import release_freed
 
 _log = logging.getLogger(__name__)
 _FOLLOW_SECONDS = 1.0
+TIDY_SECONDS = 5.0
 _AT_ONCE = 100  # Of each chore in one job, so that a job takes seconds however much is due.
 
 
@@ -48,7 +50,10 @@ def running(bank: Bank, job_threads: int, load_gallery: bool = False) -> Iterato
     def perform(name: str, arguments: dict[str, Any]) -> None:
         JOBS[name](bank, **arguments)
 
-    threads = [threading.Thread(target=_follow, args=(bank, load_gallery), name="follower")]
+    threads = [
+        threading.Thread(target=_follow, args=(bank, load_gallery), name="follower"),
+        threading.Thread(target=_tidy, args=(bank,), name="tidier"),
+    ]
     if job_threads:
         threads.append(threading.Thread(target=bank.jobs.work, args=(perform, job_threads, bank.stopping), name="jobs"))
     bank.stopping.clear()
@@ -73,6 +78,11 @@ def _follow(bank: Bank, load_gallery: bool) -> None:
         except Exception:
             _log.exception("the audit log could not be followed")
         bank.stopping.wait(_FOLLOW_SECONDS)
+
+
+def _tidy(bank: Bank) -> None:
+    while not bank.stopping.wait(TIDY_SECONDS):
+        release_freed()
 
 
 def _refresh(bank: Bank, most: int) -> int:
