@@ -109,6 +109,10 @@ def crop(pixels: NDArray[Any], box: Box) -> NDArray[Any]:
     return pixels[max(box.y, 0) : box.y + box.height, max(box.x, 0) : box.x + box.width]
 
 
+def tight(bitmap: Bitmap) -> Bitmap:
+    return np.ascontiguousarray(crop(bitmap, bounds(bitmap)))
+
+
 def padded(box: Box, by: int) -> Box:
     return Box(box.x - by, box.y - by, box.width + 2 * by, box.height + 2 * by)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from app.imaging.bitmaps import Choice, Pieces, bounds, crop, padded, pen_width
 from app.imaging.ink import Bitmap, Box
+from app.imaging.mend import keep_crossing_strokes
 from app.imaging.ornaments import ornaments
 from app.imaging.printing import Separation
 
@@ -22,8 +23,9 @@ SMALL_PRINT = 1.7
 HEADING = 0.3  # Above this are only the bank's name and the date.
 ZONE_TOP, ZONE_LEFT = 0.56, 0.42  # The bulk of a signature is below and right of these.
 CODE_LINE = 0.83  # What lies wholly below this is the MICR line.
+AMOUNT = 0.52  # The box for the figures ends above this.
 LOWEST_FIELD = 0.66  # The amount, and in Europe the place and date, are written above this.
-WIDEST_SPACE, LONGEST_SIGNATURE = 10, 38  # Units.
+WIDEST_SPACE, LONGEST_WORD, LONGEST_SIGNATURE = 10, 11, 38  # Units.
 MAX_STROKES = 400  # Pieces. A signature zone with more holds a pattern, of which only the largest can matter.
 MAX_SIGNATURES = 4
 
@@ -47,9 +49,14 @@ def locate_signatures(found: Separation, top: int) -> list[Bitmap]:
     pieces = found.writing
     width, height = pieces.bitmap.shape[1], top + pieces.bitmap.shape[0]
     unit = width / 100
-    written = ~(ornaments(pieces, unit) | _field_entries(found, top, height, unit))
+    spare = ~_field_entries(found, top, height, unit)
+    written = spare & ~ornaments(pieces, unit)
     written &= (pieces.bottom + top > 0.5 * height) & (pieces.right > 0.25 * width)
-    strokes = np.flatnonzero(written & ((pieces.height >= 1.3 * unit) | (pieces.width >= 3 * unit)))
+    # A small letter counts if it is open, as a pen's are. Type of that size is dense.
+    is_open = (np.minimum(pieces.width, pieces.height) >= 0.8 * unit) & (
+        pieces.area < 0.4 * pieces.width * pieces.height
+    )
+    strokes = np.flatnonzero(written & ((pieces.height >= 1.3 * unit) | (pieces.width >= 3 * unit) | is_open))
     strokes = strokes[np.argsort(-pieces.area[strokes], kind="stable")[:MAX_STROKES]]
 
     def in_zone(box: Box) -> bool:
@@ -59,14 +66,28 @@ def locate_signatures(found: Separation, top: int) -> list[Bitmap]:
 
     groups = [group for group in _join(_words(pieces, strokes, unit), found, unit) if in_zone(pieces.box(group))]
     groups = _signatures(pieces, groups, unit)
-    spare = ~_field_entries(found, top, height, unit)
     spare[strokes] = False
     inks = []
     for group in sorted(groups, key=lambda group: pieces.box(group).x + 3 * pieces.box(group).y):
         chosen = _with_small_parts(pieces, group, spare, written, unit)
         spare &= ~chosen
-        inks.append(pieces.only(chosen))
+        inks.append(_without_amount(pieces.only(chosen), pieces.box(chosen), found, AMOUNT * height - top))
     return inks
+
+
+def _without_amount(ink: Bitmap, box: Box, found: Separation, lowest: float) -> Bitmap:
+    """A tall signature may run into the figures above it. Of the ink there, only its own loops are kept."""
+    x = box.x + box.width / 2
+    rows = [
+        rule.row_at(x) for rule in found.rules.level if rule.start < x < rule.end and box.y < rule.row_at(x) < lowest
+    ]
+    if not rows:
+        return ink
+    ink = ink.copy()
+    above = crop(ink, Box(box.x - 1, box.y - 1, box.width + 2, int(max(rows)) - box.y))
+    if np.count_nonzero(above) > 0.15 * np.count_nonzero(crop(ink, box)):
+        above[:] = keep_crossing_strokes(np.ascontiguousarray(above))
+    return ink
 
 
 def _with_small_parts(pieces: Pieces, group: Group, spare: Choice, written: Choice, unit: float) -> Choice:
@@ -151,17 +172,21 @@ def _join(words: list[Group], found: Separation, unit: float) -> list[Group]:
         across = max(a.x - b.x - b.width, b.x - a.x - a.width)
         down = max(a.y - b.y - b.height, b.y - a.y - a.height)
         lower, higher = sorted((a.height, b.height))
-        beside = down < -0.3 * lower and across <= min(WIDEST_SPACE * unit, max(2.5 * higher, 6 * unit))
+        beside = down < -0.3 * lower and across <= min(WIDEST_SPACE * unit, max(2.5 * higher, 8 * unit))
         apart = places[i] and places[j] and not places[i] & places[j] and min(a.width, b.width) > 6 * unit
         apart = apart or (across > 4 * unit and bool(places[i]) != bool(places[j]) and b.width < 5 * unit)
         one_stroke = pieces.area[words[j]].sum() < 0.4 * unit * (b.width + b.height) and len(words[j]) <= 2
         if (beside and not apart) or (one_stroke and across < 0 and down <= 2.5 * unit and b.height < 0.5 * a.height):
             links.append((across, i, j))
     owner = np.arange(len(words))
+
+    def extent(chosen: Choice) -> int:
+        return pieces.box(np.concatenate([words[index] for index in np.flatnonzero(chosen)])).width
+
     for across, i, j in sorted(links):  # Narrow spaces first, so that what is left unjoined is the widest.
         both = (owner == owner[i]) | (owner == owner[j])
-        joined = pieces.box(np.concatenate([words[index] for index in np.flatnonzero(both)]))
-        if across <= 3.5 * unit or joined.width <= LONGEST_SIGNATURE * unit:
+        one_word = min(extent(owner == owner[i]), extent(owner == owner[j])) < LONGEST_WORD * unit
+        if across <= 3.5 * unit or extent(both) <= (1.3 if one_word else 1) * LONGEST_SIGNATURE * unit:
             owner[both] = owner[i]
     return [np.concatenate([words[index] for index in np.flatnonzero(owner == name)]) for name in np.unique(owner)]
 

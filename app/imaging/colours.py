@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from app.imaging.bitmaps import Pieces, bounds, crop, grown, square
+from app.imaging.bitmaps import Pieces, bounds, crop, grown, square, tight
 from app.imaging.captions import LONG_ROW, find_captions
 from app.imaging.frames import has_frame
 from app.imaging.ink import Bitmap
@@ -72,12 +72,40 @@ def _without_other_inks(darkness: Pixels, tints: Tints, writing: Bitmap, printed
         if against_major == against_minor:
             return writing, bool(share > SMALL_SHARE or against_major)
         pen, other = (major, minor) if against_major < against_minor else (minor, major)
-        # Where the pen crosses lighter print, it is still darker than that print ever is.
-        darker = darkness > DARKER * np.percentile(darkness[other], 90)
-        if np.count_nonzero(pen & darker) > np.count_nonzero(pen) / 2:  # Darkness then tells better than colour.
-            pen &= ~grown(other, POOLING)
-        writing = bridge(_without_flecks(pen | (writing & darker), other & ~darker), other, POOLING + 2)
+        writing = _without(other, pen, darkness)
+    if known_print is not None and (like_print := _like_print(tints, writing, known_print)) is not None:
+        writing = _without(like_print, writing & ~like_print, darkness, trust_colour=True)
     return writing, False
+
+
+def _without(other: Bitmap, pen: Bitmap, darkness: Pixels, *, trust_colour: bool = False) -> Bitmap:
+    # Where the pen crosses lighter print, it is still darker than that print ever is.
+    darker = (pen | other) & (darkness > DARKER * np.percentile(darkness[other], 90))
+    if not trust_colour and np.count_nonzero(pen & darker) > np.count_nonzero(pen) / 2:
+        pen = pen & ~grown(other, POOLING)  # Darkness then tells better than colour.
+    return bridge(_without_flecks(pen | darker, other & ~darker), other, POOLING + 2)
+
+
+def _like_print(tints: Tints, writing: Bitmap, known_print: Tints) -> Bitmap | None:
+    """With print to compare it to, a smaller difference of colour is enough, and a smaller share of the ink."""
+    if np.count_nonzero(writing) < FEWEST_PIXELS:
+        return None
+    sample, pen = tints[writing], _usual(tints, writing)
+    apart = float(np.hypot(*(known_print - pen)))
+    if apart < DISTINCT / 2:
+        return None
+    towards_print = (sample - pen) @ (known_print - pen) / apart**2
+    centre = min(
+        0.0, float(np.median(np.append(towards_print[towards_print < 0.5], 0)))
+    )  # The print pulled the first estimate.
+    towards_print = (towards_print - centre) / (1 - centre)
+    if np.percentile(towards_print, 15) < -0.3:  # The pen's own colour varies too much.
+        return None
+    layer = np.zeros_like(writing)
+    layer[writing] = towards_print > 0.58
+    pieces = Pieces.of(layer)
+    patches = pieces.area >= POOLING**2
+    return pieces.only(patches) if patches.any() else None
 
 
 def _tints(marks: Marks) -> Tints:
@@ -130,7 +158,7 @@ def _print_evidence(layer: Bitmap, other: Bitmap, tints: Tints, known_print: Tin
     tint = _usual(tints, layer)
     redder, bluer = tint
     pen_hue = np.hypot(redder, bluer) < DISTINCT or (bluer > 0 and redder < 0.25 * bluer)
-    ink = np.ascontiguousarray(crop(layer, bounds(layer)))
+    ink = tight(layer)
     lettered = sum(row.letters for row in find_captions(Pieces.of(ink), max(ink.shape) / 6, 0)) >= LONG_ROW
     whole = crop(layer | (other & grown(layer, POOLING)), bounds(layer))  # The other ink cuts gaps in a ring.
     like_print = known_print is not None and np.hypot(*(tint - known_print)) < 0.7 * DISTINCT

@@ -19,6 +19,7 @@ from app.imaging.rules import find_cheque_rules
 
 TALLEST_CAPTION = 0.3  # Of the height of all the marks. A short row of taller letters is neat handwriting.
 MAX_PIECES = 60  # Larger than a dot. A long name in separate letters has 30.
+CLEARING_WIDTH = 1750  # Pixels: the widest cheque at 200 dpi. Tags are not trusted to tell.
 MAX_TRACED = 0.3  # The share of a signature that may have been traced through print.
 
 
@@ -27,6 +28,7 @@ class Handwriting:
     page: Page  # The part of the page that `ink` lies over, pixel for pixel.
     ink: Bitmap
     mixed_with_print: bool
+    stepped: bool  # Whether it was scanned so coarsely that its outline is a staircase.
 
 
 def lone_signature(marks: Marks) -> Handwriting:
@@ -37,7 +39,7 @@ def lone_signature(marks: Marks) -> Handwriting:
         if paler := marks.with_paler_ink(beside=printed):
             inked, found = _separate(paler)
     quality.check_separation(found)
-    return _finish(inked, found.writing, found.printed, found.traced)
+    return _finish(inked, found.writing, found.printed, found.traced, stepped=marks.page.stretched)
 
 
 def cheque_signatures(marks: Marks) -> list[Handwriting]:
@@ -46,20 +48,21 @@ def cheque_signatures(marks: Marks) -> list[Handwriting]:
     marks = marks.cropped(outline._replace(y=outline.y + top, height=outline.height - top))
     unit = outline.width / 100
     found = remove_print(marks.bitmap, find_cheque_rules(marks.bitmap), cheque.TALLEST_LETTER * unit)
-    found = replace(found, writing=without_bar_codes(found.writing, unit))
+    writing = without_bar_codes(found.writing, unit)
+    found = replace(found, writing=writing, printed=marks.bitmap & ~writing.bitmap)
     if outline.width < cheque.ASPECTS[0] * outline.height or not (found.captions or found.rules.level):
         raise UnusableImage(
             "not_a_cheque",
             "No cheque was found. Send its whole front, upright, or give `region`, or `document=signature`.",
         )
-    signatures = []
+    signatures, stepped = [], marks.page.stretched or (marks.darkness is None and outline.width <= CLEARING_WIDTH)
     for ink in cheque.locate_signatures(found, top):
         box = padded(bounds(ink), outline.width // 100)
         part, ink, printed = marks.cropped(box), np.ascontiguousarray(crop(ink, box)), crop(found.printed, box)
         traced = None if found.traced is None else crop(found.traced, box)
         ink = without_solids(ink, unit)
-        ink = without_fragments(ink, part.bitmap & ~ink, unit)
-        signatures.append(_finish(part, Pieces.of(_at_pen_level(part, ink)), printed, traced))
+        ink = without_fragments(ink, crop(found.unruled, box) & ~ink, unit)
+        signatures.append(_finish(part, Pieces.of(_at_pen_level(part, ink)), printed, traced, stepped=stepped))
     return signatures
 
 
@@ -78,7 +81,7 @@ def _at_pen_level(marks: Marks, ink: Bitmap) -> Bitmap:
     return pieces.only(pieces.area_in(ink) > 0)
 
 
-def _finish(marks: Marks, writing: Pieces, printed: Bitmap, traced: Bitmap | None) -> Handwriting:
+def _finish(marks: Marks, writing: Pieces, printed: Bitmap, traced: Bitmap | None, *, stepped: bool) -> Handwriting:
     pen, two_inks = keep_pen_colour(marks, writing.bitmap, printed)
     ink = remove_dust(writing if pen is writing.bitmap else Pieces.of(pen))
     if not ink.any():
@@ -89,4 +92,4 @@ def _finish(marks: Marks, writing: Pieces, printed: Bitmap, traced: Bitmap | Non
         len(writing) > MAX_PIECES and np.count_nonzero(writing.area_in(ink) > 4 * pen_width(ink) ** 2) > MAX_PIECES
     )
     ink = np.ascontiguousarray(crop(ink, box))
-    return Handwriting(marks.page.cropped(box), ink, bool(two_inks or guessed or cluttered or has_frame(ink)))
+    return Handwriting(marks.page.cropped(box), ink, bool(two_inks or guessed or cluttered or has_frame(ink)), stepped)

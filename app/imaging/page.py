@@ -33,6 +33,7 @@ class Page:
     width: int
     height: int
     dpi: float | None  # Across the page, as the file's tag claims.
+    stretched: bool  # Whether its pixels were not square, as a fax's.
 
     def cropped(self, box: Box) -> "Page":
         shift = np.array([[1, 0, max(box.x, 0)], [0, 1, max(box.y, 0)], [0, 0, 1]])
@@ -89,10 +90,10 @@ def _read(image: Image.Image, region: Box | None, trim: bool) -> Page:
         part = _without_margins(pixels, part)
         pixels = _reduced(image, part)
     window = _within(Box(*(value * drafted for value in part)), width, height)
-    pixels = _squared(pixels, dpi)
+    stored, pixels = pixels, _squared(pixels, dpi)
     across, down = window.width / pixels.shape[1], window.height / pixels.shape[0]
     placement = np.array([[across, 0, window.x], [0, down, window.y], [0, 0, 1]])
-    return Page(pixels, placement, width, height, dpi[0] if dpi else None)
+    return Page(pixels, placement, width, height, dpi[0] if dpi else None, stretched=pixels is not stored)
 
 
 def _tagged_dpi(image: Image.Image) -> tuple[float, float] | None:

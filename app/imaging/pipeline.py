@@ -7,15 +7,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from app.imaging import quality
-from app.imaging.bitmaps import as_bytes, bounds, crop
 from app.imaging.handwriting import Handwriting, cheque_signatures, lone_signature
-from app.imaging.ink import Bitmap, Extraction, FoundSignature, Ink, Reading, UnusableImage
+from app.imaging.ink import Extraction, FoundSignature, Ink, Reading, UnusableImage
 from app.imaging.marks import find_marks
+from app.imaging.outline import LONGEST_SIDE, smoothed, within_longest_side
 from app.imaging.page import read_page
 from app.imaging.resolution import settle_dpi
 from app.imaging.sheet import cut_out_sheet
-
-LONGEST_SIDE = 1600  # Of ink and previews. More detail than this tells nothing further about a hand.
 
 cv2.setNumThreads(1)  # Callers run one extraction a thread; OpenCV's own pool would only compete with them.
 
@@ -63,16 +61,6 @@ def _judged(writing: Handwriting, reading: Reading) -> FoundSignature:
     findings = quality.judge(writing.ink, scale, mixed_with_print=writing.mixed_with_print)
     length = max(writing.ink.shape) / scale
     dpi, assumed = settle_dpi(length, reading.dpi, writing.page.dpi)
-    pixels = _within_longest_side(writing.ink)
+    pixels = within_longest_side(smoothed(writing.ink) if writing.stepped else writing.ink)
     ink = Ink(pixels, round(dpi * max(pixels.shape) / length, 3), assumed)
     return FoundSignature(ink, writing.page.box, tuple(findings))
-
-
-def _within_longest_side(ink: Bitmap) -> Bitmap:
-    fit = LONGEST_SIDE / max(ink.shape)
-    if fit >= 1:
-        return ink
-    size = max(1, round(ink.shape[1] * fit)), max(1, round(ink.shape[0] * fit))
-    # Less than half a pixel's worth counts as ink, so that a thin stroke stays whole.
-    reduced = cv2.resize(as_bytes(ink) * 255, size, interpolation=cv2.INTER_AREA) > 100 * fit
-    return np.ascontiguousarray(crop(reduced, bounds(reduced)))

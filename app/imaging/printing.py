@@ -19,19 +19,21 @@ class Separation:
     writing: Pieces
     rules: Rules
     captions: list[Caption]
+    unruled: Bitmap  # The marks less the rules.
     printed: Bitmap  # All that was taken away.
     traced: Bitmap | None  # Writing that was followed through a caption.
 
 
 def remove_print(marks: Bitmap, rules: Rules, tallest_letter: float) -> Separation:
-    pieces, traced = Pieces.of(rules.erased_from(marks)), None
+    unruled = rules.erased_from(marks)
+    pieces, traced = Pieces.of(unruled), None
     captions = _rows_of_print(pieces, tallest_letter, rules.skew)
     if captions:
         rest, traced = erase_captions(pieces, captions)
         pieces = Pieces.of(rest)
     if rules:
         pieces = pieces.without(_offcuts(pieces, marks, rules))
-    return Separation(pieces, rules, captions, marks & ~pieces.bitmap, traced)
+    return Separation(pieces, rules, captions, unruled, marks & ~pieces.bitmap, traced)
 
 
 def _rows_of_print(pieces: Pieces, tallest: float, skew: float) -> list[Caption]:

@@ -105,7 +105,7 @@ def find_cheque_rules(marks: Bitmap) -> Rules:
         if line.length < SHORTEST_FIELD * width:
             return askew <= slack and line.bend <= ragged and _ink_beside(line, marks, 1) < 0.04
         true = line.bend <= ragged + line.length / 2000 or line.length > 0.3 * width
-        return askew <= 0.01 and true and not is_headline(line, marks)
+        return askew <= 0.01 and true and (line.bend < RULER_STRAIGHT / 2 or not is_headline(line, marks))
 
     level = [line for line in level if line in long or is_printed(line)]
     return Rules.distinct(level, [line for line in upright if line.length > 0.15 * width or _joins(line, level)])
