@@ -113,6 +113,8 @@ def _is_rule(one: _Suspect) -> bool:
         return True
     if outside and alone and (one.distance > 0.4 or one.overhang > 0.3):
         return exact or slenderness >= 60
+    if outside and line.bend <= 0.7 * RULER_STRAIGHT and min(one.span, line.seen) > 0.6 and slenderness >= 55:
+        return True  # A line to sign on, with its label beside it.
     if one.span >= SPANNING and not one.like_pen:
         return slenderness >= 40
     if one.span >= SPANNING:

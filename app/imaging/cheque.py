@@ -16,13 +16,13 @@ from app.imaging.printing import Separation
 
 Group = NDArray[np.intp]  # Indices of pieces.
 
-ASPECTS = (1.6, 3.4)  # Width over height. Cheques run from 2.0 to 2.8.
+ASPECTS = (1.6, 4.0)  # Width over height. Cheques run from 2.0 to 2.8, and further with their stub.
 TALLEST_LETTER = 2.2  # Units. Captions are set in 6 to 12 point, and the MICR line is 3 mm high.
 SMALL_PRINT = 1.7
 # Shares of the cheque's height and width.
 HEADING = 0.3  # Above this are only the bank's name and the date.
 ZONE_TOP, ZONE_LEFT = 0.56, 0.42  # The bulk of a signature is below and right of these.
-CODE_LINE = 0.83  # What lies wholly below this is the MICR line.
+CODE_LINE = 0.83  # Low marks wholly below this are the MICR line.
 AMOUNT = 0.52  # The box for the figures ends above this.
 LOWEST_FIELD = 0.66  # The amount, and in Europe the place and date, are written above this.
 WIDEST_SPACE, LONGEST_WORD, LONGEST_SIGNATURE = 10, 11, 38  # Units.
@@ -62,7 +62,7 @@ def locate_signatures(found: Separation, top: int) -> list[Bitmap]:
     def in_zone(box: Box) -> bool:
         upper, lower = (top + box.y) / height, (top + box.y + box.height) / height
         right = box.x + box.width / 2 >= ZONE_LEFT * width
-        return bool(right and upper < CODE_LINE and (upper + 2 * lower) / 3 >= ZONE_TOP)
+        return bool(right and (upper < CODE_LINE or box.height > 3.5 * unit) and (upper + 2 * lower) / 3 >= ZONE_TOP)
 
     groups = [group for group in _join(_words(pieces, strokes, unit), found, unit) if in_zone(pieces.box(group))]
     groups = _signatures(pieces, groups, unit)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app.imaging import cheque, quality
-from app.imaging.bitmaps import Pieces, bounds, crop, grown, padded, pen_width
+from app.imaging.bitmaps import Pieces, bounds, crop, grown, padded, pen_width, tight
 from app.imaging.boxes import find_box_rules
 from app.imaging.colours import keep_pen_colour
 from app.imaging.dust import remove_dust
 from app.imaging.frames import has_frame
-from app.imaging.ink import Bitmap, UnusableImage
+from app.imaging.ink import Bitmap, Box
 from app.imaging.marks import Marks, ink_level, threshold
 from app.imaging.ornaments import without_bar_codes, without_fragments, without_solids
 from app.imaging.page import Page
@@ -20,6 +20,7 @@ from app.imaging.rules import find_cheque_rules
 TALLEST_CAPTION = 0.3  # Of the height of all the marks. A short row of taller letters is neat handwriting.
 MAX_PIECES = 60  # Larger than a dot. A long name in separate letters has 30.
 CLEARING_WIDTH = 1750  # Pixels: the widest cheque at 200 dpi. Tags are not trusted to tell.
+MAX_INTRUDER = 0.15  # Of the ink in a region.
 MAX_TRACED = 0.3  # The share of a signature that may have been traced through print.
 
 
@@ -31,30 +32,35 @@ class Handwriting:
     stepped: bool  # Whether it was scanned so coarsely that its outline is a staircase.
 
 
-def lone_signature(marks: Marks) -> Handwriting:
-    inked, found = _separate(marks)
+def lone_signature(marks: Marks, *, cut_out: bool) -> Handwriting:
+    """`cut_out` says that the marks are a region of a larger page."""
+    found = _separate(marks)
     if marks.darkness is not None and found.printed.any():
         printed = np.zeros_like(marks.bitmap)
         crop(printed, bounds(marks.bitmap))[:] = found.printed
         if paler := marks.with_paler_ink(beside=printed):
-            inked, found = _separate(paler)
+            marks, found = paler, _separate(paler)
     quality.check_separation(found)
-    return _finish(inked, found.writing, found.printed, found.traced, stepped=marks.page.stretched)
+    box, writing = bounds(marks.bitmap), found.writing
+    if cut_out:  # A small piece that runs on outside the region is part of its surroundings.
+        height, width = marks.bitmap.shape
+        cut = np.maximum(*writing.overhang_of(Box(1 - box.x, 1 - box.y, width - 2, height - 2))) > 0
+        writing = writing.without(cut & (writing.area < MAX_INTRUDER * writing.area.sum()))
+    return _finish(marks.cropped(box), writing, found.printed, found.traced, stepped=marks.page.stretched)
 
 
 def cheque_signatures(marks: Marks) -> list[Handwriting]:
     outline = cheque.cheque_outline(marks.bitmap)
+    if not cheque.ASPECTS[0] <= outline.width / outline.height <= cheque.ASPECTS[1]:
+        raise quality.not_a_cheque()
     top = int(cheque.HEADING * outline.height)
     marks = marks.cropped(outline._replace(y=outline.y + top, height=outline.height - top))
     unit = outline.width / 100
     found = remove_print(marks.bitmap, find_cheque_rules(marks.bitmap), cheque.TALLEST_LETTER * unit)
     writing = without_bar_codes(found.writing, unit)
     found = replace(found, writing=writing, printed=marks.bitmap & ~writing.bitmap)
-    if outline.width < cheque.ASPECTS[0] * outline.height or not (found.captions or found.rules.level):
-        raise UnusableImage(
-            "not_a_cheque",
-            "No cheque was found. Send its whole front, upright, or give `region`, or `document=signature`.",
-        )
+    if not (found.captions or found.rules.level):
+        raise quality.not_a_cheque()
     signatures, stepped = [], marks.page.stretched or (marks.darkness is None and outline.width <= CLEARING_WIDTH)
     for ink in cheque.locate_signatures(found, top):
         box = padded(bounds(ink), outline.width // 100)
@@ -66,10 +72,10 @@ def cheque_signatures(marks: Marks) -> list[Handwriting]:
     return signatures
 
 
-def _separate(marks: Marks) -> tuple[Marks, Separation]:
+def _separate(marks: Marks) -> Separation:
     """Margins are dropped first, so that they cannot change the result."""
-    inked = marks.cropped(bounds(marks.bitmap))
-    return inked, remove_print(inked.bitmap, find_box_rules(inked.bitmap), TALLEST_CAPTION * inked.bitmap.shape[0])
+    inked = tight(marks.bitmap)
+    return remove_print(inked, find_box_rules(inked), TALLEST_CAPTION * inked.shape[0])
 
 
 def _at_pen_level(marks: Marks, ink: Bitmap) -> Bitmap:

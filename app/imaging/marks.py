@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from app.imaging.bitmaps import Pieces, as_bytes, bounds, crop, grown, padded, pen_width, square
 from app.imaging.ink import Bitmap, Box, Document
 from app.imaging.mend import bridge
-from app.imaging.page import Page, Pixels, to_grey
+from app.imaging.page import Page, Pixels, resized, to_grey
 
 FAINTEST_INK = 20  # Darkness, out of 255. Show-through and creases stay under it.
 DARKEST_PAPER = 40  # Grey level. Below it lies the scanner's lid or the desk, where ratios are only noise.
@@ -22,7 +22,7 @@ MAX_FAINT = 0.8  # Faint marks for each clear one.
 GRAIN_TILE = 16  # Pixels. Small enough that some tiles hold only paper, even in a tight crop.
 CHEQUE_INK = 150  # A cheque's print is darker than this, but its pen may not be, nor may its pattern come near.
 COARSE_PEN = 3.0  # Pixels. The grey edges of a thinner stroke hold shape that a threshold would lose.
-ENLARGED_PIXELS = 1_500_000
+AMPLE_PIXELS = 1_500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +51,22 @@ def find_marks(page: Page, document: Document) -> Marks:
     if (bitmap := _bitonal(grey)) is not None:
         return Marks(page, bitmap)
     darkness = measure_darkness(~grey if _is_negative(grey) else grey, document)
+    if document == "signature" and _is_close_up(darkness):
+        return _thresholded(page.resized(0.5), resized(darkness, 0.5), document)
     marks = _thresholded(page, darkness, document)
-    room = min(3, math.isqrt(ENLARGED_PIXELS // grey.size))
+    room = min(3, math.isqrt(AMPLE_PIXELS // grey.size))
     if room > 1 and 0 < (pen := pen_width(marks.bitmap)) < COARSE_PEN:
         factor = min(room, math.ceil(COARSE_PEN / pen))
-        enlarged = cv2.resize(darkness, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
-        return _thresholded(page.enlarged(factor), np.asarray(enlarged, np.uint8), document)
+        return _thresholded(page.resized(factor), resized(darkness, factor), document)
     return marks
+
+
+def _is_close_up(darkness: Pixels) -> bool:
+    """Whether the strokes are so wide that a quarter of the pixels show them as well."""
+    if darkness.size < AMPLE_PIXELS:
+        return False
+    sample = np.ascontiguousarray(darkness[::2, ::2])
+    return pen_width(sample > max(FAINTEST_INK, EDGE * ink_level(sample))) > 1.1 * COARSE_PEN
 
 
 def _thresholded(page: Page, darkness: Pixels, document: Document) -> Marks:

@@ -39,11 +39,10 @@ class Page:
         shift = np.array([[1, 0, max(box.x, 0)], [0, 1, max(box.y, 0)], [0, 0, 1]])
         return replace(self, pixels=crop(self.pixels, box), placement=self.placement @ shift)
 
-    def enlarged(self, factor: int) -> "Page":
-        pixels = np.asarray(
-            cv2.resize(self.pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC), np.uint8
-        )
-        return replace(self, pixels=pixels, placement=self.placement @ np.diag([1 / factor, 1 / factor, 1]))
+    def resized(self, factor: float) -> "Page":
+        pixels = resized(self.pixels, factor)
+        down, across = np.divide(self.pixels.shape[:2], pixels.shape[:2])
+        return replace(self, pixels=pixels, placement=self.placement @ np.diag([across, down, 1]))
 
     @property
     def box(self) -> Box:
@@ -171,6 +170,11 @@ def _squared(pixels: Pixels, dpi: tuple[float, float] | None) -> Pixels:
     fit = min(1, math.sqrt(WORKING_PIXELS / (width * height)))
     size = math.ceil(width * fit), math.ceil(height * fit)
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC), np.uint8)
+
+
+def resized(pixels: Pixels, factor: float) -> Pixels:
+    method = cv2.INTER_CUBIC if factor > 1 else cv2.INTER_AREA
+    return np.asarray(cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=method), np.uint8)
 
 
 def to_grey(pixels: Pixels) -> Pixels:

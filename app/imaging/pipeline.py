@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from app.imaging import quality
+from app.imaging.bitmaps import padded
 from app.imaging.handwriting import Handwriting, cheque_signatures, lone_signature
 from app.imaging.ink import Extraction, FoundSignature, Ink, Reading, UnusableImage
 from app.imaging.marks import find_marks
@@ -15,17 +16,20 @@ from app.imaging.page import read_page
 from app.imaging.resolution import settle_dpi
 from app.imaging.sheet import cut_out_sheet
 
+BLEED = 4  # Pixels read beyond a region, to see which marks run on outside it.
+
 cv2.setNumThreads(1)  # Callers run one extraction a thread; OpenCV's own pool would only compete with them.
 
 
 def extract(data: bytes, reading: Reading) -> Extraction:
     """Find and clean the signatures in a file, or raise `UnusableImage` with the cause."""
-    page = cut_out_sheet(read_page(data, reading.page, reading.region))
+    region = reading.region and padded(reading.region, BLEED if min(reading.region[2:]) > 0 else 0)
+    page = cut_out_sheet(read_page(data, reading.page, region))
     whole_cheque = reading.document == "cheque" and reading.region is None
     marks = find_marks(page, "cheque" if whole_cheque else "signature")
     try:
         quality.check_page(marks.bitmap)
-        written = cheque_signatures(marks) if whole_cheque else [lone_signature(marks)]
+        written = cheque_signatures(marks) if whole_cheque else [lone_signature(marks, cut_out=region is not None)]
     except UnusableImage as refusal:
         if reading.document == "signature" or whole_cheque or refusal.code not in ("blank", "straight_line"):
             raise
@@ -50,7 +54,7 @@ def warm_up() -> None:
     turns = np.linspace(0, 30, 300)
     loops = np.column_stack([60 + 12 * turns + 30 * np.cos(turns), 150 + 80 * np.sin(turns)])
     draw.line(loops.ravel().tolist(), "navy", 4)
-    for kind in ("PNG", "JPEG", "TIFF", "WEBP"):
+    for kind in ("PNG", "JPEG", "TIFF", "WEBP", "PDF"):
         buffer = io.BytesIO()
         card.save(buffer, kind)
         extract(buffer.getvalue(), Reading())

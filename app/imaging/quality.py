@@ -39,13 +39,22 @@ def check_separation(found: Separation) -> None:
         raise _noisy()
     # A whole cheque or card has other handwriting too, which must not be taken for part of the signature.
     rows = {round(caption.foot / (2 * caption.height)) for caption in found.captions}
-    if len(found.captions) >= 6 or (len(rows) >= 3 and len(found.captions) + len(found.rules.level) >= 7):
+    fields = len(found.captions) + len(found.rules.level)
+    # Print that is too coarse to be found is left as a crowd of pieces between the rules.
+    crowded = fields >= 4 and bool(found.captions) and np.count_nonzero(writing.height > 8) >= 40
+    if len(found.captions) >= 6 or (len(rows) >= 3 and fields >= 7) or crowded:
         raise UnusableImage("whole_document", f"This looks like a whole cheque or form. {WHOLE_DOCUMENT_HELP}")
 
 
 def blank() -> UnusableImage:
     return UnusableImage(
         "blank", "No handwriting was found: the image is blank, of one colour, or only print. Send the signed part."
+    )
+
+
+def not_a_cheque() -> UnusableImage:
+    return UnusableImage(
+        "not_a_cheque", "No cheque was found. Send its whole front, upright, or give `region`, or `document=signature`."
     )
 
 
