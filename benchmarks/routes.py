@@ -16,7 +16,7 @@ ROUNDS = 21
 def visit(maker, checker, number, writer):
     """A customer's whole life with the bank, which takes in every route."""
     name, references = f"visit-{number}", {"references": read(writer.genuine[:4])}
-    image, other = read(writer.genuine[4:6])
+    image, other = writer.genuine[4].read_bytes(), genuine(2, number)
     ok(maker.upload("/signatories/checks", references))
     ok(maker.upload("/accounts", references, account_id=name, signatory_id=name))
     wait_for_jobs(maker)

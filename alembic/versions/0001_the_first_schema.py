@@ -55,7 +55,7 @@ def upgrade() -> None:
     op.create_table(
         "batches",
         sa.Column("id", ID, nullable=False),
-        sa.Column("digest", sa.LargeBinary(), nullable=True),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("submitted_by", sa.Text(), nullable=False),
@@ -91,10 +91,12 @@ def upgrade() -> None:
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("arguments", sa.JSON(), nullable=False),
+        sa.Column("priority", sa.Integer(), nullable=False),
         sa.Column("due_at", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+        sqlite_autoincrement=True,
     )
-    op.create_index("ix_jobs_due_at", "jobs", ["due_at"])
+    op.create_index("ix_jobs_priority_due_at", "jobs", ["priority", "due_at"])
 
     op.create_table(
         "policies",
@@ -141,12 +143,20 @@ def upgrade() -> None:
         sa.Column("recent_reviews", sa.BigInteger(), nullable=False),
         sa.Column("often_in_review", sa.Boolean(), nullable=False),
         sa.Column("resembles", ID, nullable=True),
+        sa.Column("lockout", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_signatories")),
     )
     op.create_index("ix_signatories_newest_reference_at", "signatories", ["newest_reference_at"])
     op.create_index("ix_signatories_often_in_review_id", "signatories", ["often_in_review", "id"])
     op.create_index("ix_signatories_resembles", "signatories", ["resembles"])
 
+    op.create_table(
+        "audit_head",
+        sa.Column("sequence", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("chain", sa.LargeBinary(), nullable=False),
+        sa.Column("mac", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("sequence", name=op.f("pk_audit_head")),
+    )
     op.create_table(
         "tallies",
         sa.Column("day", sa.Date(), nullable=False),
@@ -177,6 +187,7 @@ def upgrade() -> None:
         sa.Column("currency", sa.Text(), nullable=True),
         sa.Column("document", sa.Text(), nullable=True),
         sa.Column("validation_id", ID, nullable=True),
+        sa.Column("re_presented", ID, nullable=True),
         sa.Column("score", sa.Float(), nullable=True),
         sa.Column("code", sa.Text(), nullable=True),
         sa.Column("message", sa.Text(), nullable=True),
@@ -200,12 +211,14 @@ def upgrade() -> None:
         sa.Column("ordinal", sa.Integer(), nullable=True),
         sa.Column("original_id", ID, nullable=True),
         sa.Column("fingerprint", sa.LargeBinary(), nullable=True),
+        sa.Column("shelf", sa.Text(), nullable=True),
         sa.Column("sketch", sa.LargeBinary(), nullable=True),
         sa.Column("bitmap", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["signatory_id"], ["signatories.id"], name=op.f("fk_images_signatory_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_images")),
     )
     op.create_index("ix_images_fingerprint", "images", ["fingerprint"])
+    op.create_index("ix_images_signatory_id_shelf_ordinal", "images", ["signatory_id", "shelf", "ordinal"])
     op.create_index("ix_images_signatory_id_ordinal", "images", ["signatory_id", "ordinal"], unique=True)
 
     op.create_table(

@@ -5,6 +5,7 @@ import json
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, StringConstraints, WithJsonSchema
+from pydantic_core import from_json
 
 from app.domain.mandate import Mandate
 from app.domain.profile import MOST_AT_OPENING
@@ -13,7 +14,7 @@ from app.imaging.ink import Box, Document, Reading
 from app.matching.directed import Measure
 from app.services.enrolment import Card
 from app.services.identification import Search
-from app.services.validating import MOST_SIGNATURES
+from app.services.judging import MOST_SIGNATURES
 
 
 def _file(value: Any) -> bytes:
@@ -37,7 +38,7 @@ def _listed(value: Any) -> Any:
 
 
 def _parsed(value: Any) -> Any:
-    return json.loads(value) if isinstance(value, str) else value
+    return from_json(value, allow_inf_nan=False) if isinstance(value, str | bytes) else value
 
 
 def _has_area(text: str) -> str:

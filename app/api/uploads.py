@@ -92,6 +92,8 @@ class Upload(Generic[Form]):
 
 
 async def limited(request: Request, most: int) -> AsyncGenerator[bytes, None]:
+    for name in request.query_params:  # Ignoring an `amount` could select a laxer rule.
+        raise Invalid("invalid_request", "Send it in the body, not in the URL.", name[:200])
     request.state.takes_files, received = True, 0
     too_large = TooLarge("request_too_large", f"The request is over the limit of {most:,} bytes.")
     if _declared(request) > most:

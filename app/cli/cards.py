@@ -29,6 +29,8 @@ def import_accounts(
     from app.imaging.ink import Reading
     from app.services.importing import Imported, Importer, exclude_one_another
 
+    if report and report.resolve().is_relative_to(source.resolve()):
+        fail("Put --report outside the source, or the next run would take it for a manifest.")
     with opened() as bank, ExitStack() as stack:
         archive = Folder(source) if source.is_dir() else Zip(stack.enter_context(source.open("rb")))
         report_file = report and stack.enter_context(private_file(report))
@@ -61,6 +63,7 @@ def export_accounts(
     target: Annotated[Path, typer.Argument(help="A new folder, or a new file ending in .zip.")],
 ) -> None:
     """Write the open accounts' mandates and labelled samples, unencrypted, for `import` elsewhere."""
+    from app.formats.archive import MOST_ENTRIES
     from app.formats.cards import EXPORT_INDEX
     from app.services.exporting import export_cards
 
@@ -81,9 +84,11 @@ def export_accounts(
                 count += 1
         made = folder
         if target.suffix.lower() == ".zip":
-            made = Path(scratch, "export.zip")
+            made, paths = Path(scratch, "export.zip"), sorted(folder.rglob("*.*"))
+            if len(paths) > MOST_ENTRIES:
+                fail(f"`import` reads ZIPs of up to {MOST_ENTRIES:,} files. Export to a folder instead.")
             with private_file(made) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-                for path in sorted(folder.rglob("*.*")):
+                for path in paths:
                     archive.write(path, path.relative_to(folder))
         shutil.move(made, target)
     typer.echo(f"{count} accounts exported to {target}.")

@@ -19,9 +19,9 @@ def demo(
     from app.settings import Settings
 
     if not fill:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as scratch:
             # Not read from the environment, which may name a real database.
-            with opened(Settings.model_construct(data_dir=Path(folder), lockout_failures=0)) as bank:
+            with opened(Settings.model_construct(data_dir=Path(scratch), lockout_failures=0)) as bank:
                 for line in tell_story(bank):
                     typer.echo(line)
             typer.echo("\nThese signatures are generated, so they say nothing about accuracy on real ones.")

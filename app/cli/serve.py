@@ -1,6 +1,7 @@
 """The two long-running processes, and what they do before they are ready."""
 
 import gc
+import logging
 import os
 import signal
 import socket
@@ -13,6 +14,8 @@ from app.cli.session import fail, opened, operator
 
 if TYPE_CHECKING:
     from app.services.bank import Bank
+
+_log = logging.getLogger(__name__)
 
 
 def serve(
@@ -45,7 +48,7 @@ def worker() -> None:
     """Run batches and periodic jobs from PostgreSQL. Start any number, on any machines."""
     from app.services import background
 
-    with opened(create=False) as bank:
+    with opened(create="COUNTERSIGN_DATABASE_URL" in os.environ) as bank:  # It may start before the first server.
         if bank.database.embedded:
             fail("On SQLite the server runs the jobs. Set COUNTERSIGN_DATABASE_URL to use workers.")
         _get_ready(bank)
@@ -71,6 +74,7 @@ def _get_ready(bank: "Bank") -> None:
     from app.services.warm_up import warm_up
 
     configure_logs(bank.settings.log_level)
+    _log.info("warming up; the very first start compiles the kernels, which can take a minute")
     warm_up(bank.calibration)
     gc.freeze()  # Or each full collection walks every imported module, and some request waits for that.
 

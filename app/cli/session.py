@@ -27,22 +27,20 @@ def fail(message: str) -> NoReturn:
 @contextmanager
 def opened(settings: "Settings | None" = None, create: bool = True) -> Iterator["Bank"]:
     """The installation. Without `create`, a mistyped folder is an error rather than a new, empty bank."""
-    from sqlalchemy.exc import OperationalError
+    from sqlalchemy.exc import DBAPIError
 
     from app.services.bank import Bank
     from app.settings import read_settings
 
     try:
         settings = settings or read_settings()
-        if not (create or settings.database_url or settings.data_dir.is_dir()):
-            fail(f"There is no installation in {settings.data_dir}. Set COUNTERSIGN_DATA_DIR or _DATABASE_URL.")
-        bank = Bank(settings)
+        bank = Bank(settings, create=create)
         try:
             yield bank
         finally:
             bank.close()
-    except OperationalError as error:
-        fail(f"The database is unavailable: {error.orig}")
+    except DBAPIError as error:
+        fail(f"The database cannot be used: {error.orig}")
     except (Misconfigured, Refusal, OSError) as error:
         fail(str(error))
 
@@ -62,6 +60,6 @@ def progress() -> "Progress":
     return Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True))
 
 
-def private_file(path: Path, replace: bool = True) -> IO[bytes]:
+def private_file(path: Path) -> IO[bytes]:
     """Readable by its owner alone."""
-    return open(path, "wb" if replace else "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
+    return open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600))

@@ -22,9 +22,10 @@ from app.services.batches import submit_batch
 from app.services.changes import propose_reference
 from app.services.contests import Claim, approve_contest, contest
 from app.services.enrolment import Card, open_account
+from app.services.judging import Presentation
 from app.services.keys import NewKey, create_key
 from app.services.reviews import Resolution, resolve_review
-from app.services.validating import Presentation, validate
+from app.services.validating import validate
 from app.services.validations import Validation
 
 _CUSTOMERS = {str(1001 + number): Signer(3 + number) for number in range(6)}

@@ -10,7 +10,8 @@ from app.imaging.png import to_png
 from app.services.bank import Bank
 from app.services.contests import Claim, approve_contest, contest
 from app.services.enrolment import Card, open_account
-from app.services.validating import Presentation, validate
+from app.services.judging import Presentation
+from app.services.validating import validate
 from app.services.validations import Validation
 
 TELLER, SUPERVISOR = Actor("demo-teller", "teller"), Actor("demo-supervisor", "supervisor")

@@ -24,7 +24,8 @@ def decide(
     holds: list[tuple[Decision, Reason]] = []
     # With one signature that explains the outcome by itself, the mandate has nothing to add.
     if len(verdicts) > 1 or mandate.decision != verdicts[0].decision:
-        code = "mandate_met" if mandate.decision == "accept" else "mandate_not_met"
+        unmet = "too_few_signatures" if mandate.missing else "mandate_not_met"
+        code = "mandate_met" if mandate.decision == "accept" else unmet
         holds.append((mandate.decision, Reason(code=code, message=mandate.message)))
     # Otherwise each extra image would be a free try for a forger.
     if mandate.decision == "accept" and any(verdict.decision != "accept" for verdict in verdicts):
@@ -42,11 +43,13 @@ def decide(
     return decision, [reason for _, reason in sorted(holds, key=lambda hold: hold[0] != decision)]
 
 
-def attempt(verdicts: Sequence[Verdict]) -> Attempt | None:
-    """What the document tells the lockout. A missing co-signature or a large amount is no failure."""
-    if any(verdict.decision == "reject" for verdict in verdicts):
-        return "mismatch"
-    if any(verdict.has("doubtful") or verdict.has("replay") for verdict in verdicts):
-        return "doubtful"
+def attempts(verdicts: Sequence[Verdict]) -> list[Attempt]:
+    """What a document tells the lockout. A missing co-signature or a large amount is no failure."""
+    failures: list[Attempt] = [
+        "mismatch" if verdict.decision == "reject" else "doubtful"
+        for verdict in verdicts
+        if verdict.decision == "reject" or verdict.has("doubtful") or verdict.has("replay")
+    ]
     # A cheque presented again must not forgive: anyone holding it could send it between forgeries.
-    return "match" if verdicts and not any(verdict.has("re_presented") for verdict in verdicts) else None
+    fresh = bool(verdicts) and not any(verdict.has("re_presented") for verdict in verdicts)
+    return ["match"] if fresh and not failures else failures

@@ -1,5 +1,6 @@
 """Repeated failures stop automatic acceptance, so that nobody can tune a forgery against the score."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
@@ -39,3 +40,7 @@ class Lockout(BaseModel):
             doubts=doubts[-rule.failures :],
             until=now + rule.duration if locks else self.until,
         )
+
+
+def locked_until(lockouts: Iterable[Lockout], now: datetime, rule: LockoutRule) -> datetime | None:
+    return max((lockout.until for lockout in lockouts if lockout.until and lockout.holds(now, rule)), default=None)

@@ -78,6 +78,7 @@ class Mandate(Strict):
 class MandateOutcome(BaseModel):
     version: int = Field(description="The mandate's place among the account's mandates, from 1.")
     decision: Decision
+    missing: int = Field(0, description="How many more people must sign.")
     rule: str | None = Field(description="The rule that was met.")
     message: str
 
@@ -123,9 +124,8 @@ def check_mandate(
         return outcome("review", f"Whether the mandate is met depends on the amount in {mandate.currency}.")
     nearest = min(bands[0].rules, key=lambda rule: mandate.shortfall(rule, possible))
     missing = mandate.shortfall(nearest, possible)
-    return outcome(
-        "reject", f"The mandate needs {' or '.join(map(in_words, bands[0].rules))}; {missing} more must sign."
-    )
+    message = f"The mandate needs {' or '.join(map(in_words, bands[0].rules))}; {missing} more must sign."
+    return outcome("reject", message).model_copy(update={"missing": missing})
 
 
 def in_words(rule: Rule) -> str:

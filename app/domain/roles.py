@@ -45,8 +45,11 @@ class Actor:
     role: Role
     key_id: str | None = None
 
+    def may(self, permission: Permission) -> bool:
+        return permission in GRANTS[self.role]
+
     def require(self, permission: Permission) -> None:
-        if permission not in GRANTS[self.role]:
+        if not self.may(permission):
             raise Forbidden("forbidden", f"The role {self.role} may not {permission.value}.")
 
     def is_same_person(self, person: str) -> bool:

@@ -1,9 +1,10 @@
 """The words that every layer shares."""
 
+import re
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, StringConstraints, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, StringConstraints, WithJsonSchema
 
 Decision = Literal["accept", "review", "reject"]
 Method = Literal["strokes", "hausdorff"]
@@ -17,11 +18,21 @@ Line = Annotated[
 ]
 Note = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
 Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True), Field(examples=["USD"])]
+_PLAIN = r"[0-9]{1,15}(\.[0-9]{1,4})?"
+
+
+def _plain(amount: Any) -> Any:
+    """Decimal alone would take 0e-999999999, and later write out every zero."""
+    if not re.fullmatch(_PLAIN, str(amount).strip()):
+        raise ValueError("write it like 1250.00, with up to 15 digits and 4 decimals")
+    return amount
+
+
 Amount = Annotated[
     Decimal,
-    Field(ge=0, max_digits=19, decimal_places=4, allow_inf_nan=False),
+    BeforeValidator(_plain),
     PlainSerializer(lambda amount: f"{amount:f}", when_used="json"),
-    WithJsonSchema({"type": "string", "pattern": r"^[0-9]{1,15}(\.[0-9]{1,4})?$", "examples": ["1250.00"]}),
+    WithJsonSchema({"type": "string", "pattern": f"^{_PLAIN}$", "examples": ["1250.00"]}),
 ]
 
 

@@ -5,7 +5,8 @@ import unicodedata
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -37,9 +38,14 @@ class Archive(ABC):
     def read(self, name: str) -> bytes:
         if (size := self.size(name)) > MAX_FILE_BYTES:
             raise Invalid("file_too_large", f"{name!r} has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}.")
+        with self.reading(name) as file:
+            return file.read(size + 1)  # A bare read() would inflate all of an entry that lies about its size.
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[IO[bytes]]:
         try:
             with self.open(name) as file:
-                return file.read(size + 1)  # A bare read() would inflate all of an entry that lies about its size.
+                yield file
         except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise Invalid("unreadable_file", f"{name!r} cannot be read: {error}") from None
 

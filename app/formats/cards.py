@@ -4,6 +4,7 @@ import io
 import posixpath
 from collections.abc import Iterator
 from datetime import UTC
+from pathlib import PurePosixPath
 from typing import Literal
 
 import numpy as np
@@ -87,7 +88,7 @@ def exported_ink(data: bytes, provenance: Provenance) -> Ink:
 
 
 def _exported(archive: Archive, index: str) -> Iterator[Entry]:
-    with archive.open(index) as lines:
+    with archive.reading(index) as lines:
         for number, line in enumerate(lines, 1):
             try:
                 card = AccountCard.model_validate_json(line)
@@ -118,6 +119,9 @@ def _foldered(archive: Archive) -> Iterator[Entry]:
                 raise Invalid(
                     "no_account", f"{len(samples)} files, such as {samples[0].image!r}, are in no account's folder."
                 )
+            if outer := next((str(up) for up in PurePosixPath(folder).parents if str(up) in folders), None):
+                message = f"It lies inside the account {outer!r}, where only `genuine` and `forged` folders belong."
+                raise Invalid("nested_folder", message)
             if owners.setdefault(account, folder) != folder:
                 raise Invalid("account_twice", f"Both {owners[account]!r} and {folder!r} are named for this account.")
             yield (

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select, update
 
 from app.domain.errors import Conflict, NotFound
-from app.domain.lockout import Lockout
+from app.domain.lockout import Lockout, locked_until
 from app.domain.mandate import Mandate, in_force
 from app.domain.roles import Actor
 from app.domain.terms import Identifier, Method, Reason
@@ -78,7 +78,7 @@ def read_account(bank: Bank, account_id: str) -> Account:
     warnings = [warning for person in people for warning in warnings_of(bank, person, row.method)]
     if row.method == "hausdorff" and len(people) > 1:
         warnings.append(_MORE_CHANCES)
-    summary = dict(_summary(bank, row))
+    summary = dict(_summary(bank, row, *rows))
     return Account(**summary, signatories=people, mandates=mandates, mandate_version=version, warnings=warnings)
 
 
@@ -111,17 +111,19 @@ def close_account(bank: Bank, actor: Actor, account_id: str) -> Account:
 
 def lift_lockout(bank: Bank, actor: Actor, account_id: str) -> Account:
     with bank.database.write() as connection:
-        account_row(connection, account_id, lock=True)
-        connection.execute(update(accounts).filter_by(id=account_id), {"lockout": Lockout().model_dump(mode="json")})
+        mandates = mandates_of(account_row(connection, account_id, lock=True))
+        connection.execute(update(accounts).filter_by(id=account_id), {"lockout": {}})
+        for name in sorted(mandates[in_force(mandates, bank.now().date()) - 1].signatories):
+            connection.execute(update(signatories).filter_by(id=name), {"lockout": {}})
         bank.record(connection, actor, "lockout.lifted", account_id)
     return read_account(bank, account_id)
 
 
-def _summary(bank: Bank, row: AnyRow) -> AccountSummary:
-    lockout = Lockout.model_validate(row.lockout)
+def _summary(bank: Bank, row: AnyRow, *people: AnyRow) -> AccountSummary:
+    lockouts = [Lockout.model_validate(holder.lockout) for holder in (row, *people)]
     return AccountSummary(
         **row._asdict(),
         account_id=row.id,
         status="closed" if row.closed_at else "open",
-        locked_until=lockout.until if lockout.holds(bank.now(), bank.lockout_rule) else None,
+        locked_until=locked_until(lockouts, bank.now(), bank.lockout_rule),
     )

@@ -18,14 +18,16 @@ from app.storage.audit_log import AuditLog
 from app.storage.database import Database, database_url
 from app.storage.gallery import Gallery
 from app.storage.profile_store import ProfileStore
-from app.storage.schema import migrate
+from app.storage.schema import exists, migrate
 from app.workers.jobs import JobQueue
 from app.workers.pool import ComputePool
 from app.workers.sqlite_queue import SqliteQueue
 
 
 class Bank:
-    def __init__(self, settings: Settings, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> None:
+    def __init__(
+        self, settings: Settings, clock: Callable[[], datetime] = lambda: datetime.now(UTC), create: bool = True
+    ) -> None:
         self.settings, self.now = settings, clock
         try:
             self.calibration = load_calibration(settings.calibration_file)
@@ -34,6 +36,9 @@ class Bank:
         configured = settings.database_url.get_secret_value() if settings.database_url else None
         self.database = Database(database_url(configured, settings.data_dir), connections=2 * settings.workers + 4)
         try:
+            if not (create or exists(self.database)):
+                where = settings.data_dir if self.database.embedded else "that database"
+                raise Misconfigured(f"There is no installation in {where}. Set COUNTERSIGN_DATA_DIR or _DATABASE_URL.")
             if self.database.embedded:
                 settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             migrate(self.database)

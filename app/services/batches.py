@@ -61,6 +61,7 @@ class BatchItem(BaseModel):
     code: str | None
     message: str | None
     validation_id: str | None
+    re_presented: str | None = Field(description="The earlier validation of this same cheque: it may be paid already.")
 
 
 class ItemFilter(Paging):
@@ -69,7 +70,7 @@ class ItemFilter(Paging):
 
 
 def submit_batch(bank: Bank, actor: Actor, file: IO[bytes], document: Document = "signature") -> Batch:
-    """The same file again gives the same batch, and finishes receiving it if that was cut off."""
+    """The same file again gives the same batch, and goes on with whatever was cut off or cancelled."""
     if file.seek(0, 2) > MOST_BYTES:
         raise TooLarge("file_too_large", f"A batch may have {MOST_BYTES:,} bytes. Split it.", "file")
     file.seek(0)
@@ -80,7 +81,9 @@ def submit_batch(bank: Bank, actor: Actor, file: IO[bytes], document: Document =
     with bank.database.read() as connection:
         row = connection.execute(select(batches).filter_by(digest=digest)).first()
     row = row or _register(bank, actor, source, digest)
-    if row.status == "receiving":
+    if row.status in ("cancelled", "failed"):
+        _reopen(bank, actor, row.id)
+    if row.status not in ("running", "done"):
         _receive(bank, actor, row.id, source)
     return read_batch(bank, row.id)
 
@@ -137,14 +140,12 @@ def cancel_batch(bank: Bank, actor: Actor, batch_id: str) -> Batch:
 
 
 def finish(bank: Bank, connection: Connection, actor: Actor, batch_id: str, status: Status) -> None:
-    news: dict[str, object] = {"status": status, "finished_at": bank.now()}
     if status != "done":
-        news["digest"] = None
         connection.execute(
             update(batch_items).filter_by(batch_id=batch_id, outcome="pending"), {"outcome": "cancelled"}
         )
         connection.execute(delete(batch_uploads).filter_by(batch_id=batch_id))
-    connection.execute(update(batches).filter_by(id=batch_id), news)
+    connection.execute(update(batches).filter_by(id=batch_id), {"status": status, "finished_at": bank.now()})
     bank.vault.destroy(connection, key_owner(batch_id))
     bank.record(connection, actor, "batch.finished", subject_id=batch_id, status=status)
 
@@ -196,6 +197,16 @@ def _register(bank: Bank, actor: Actor, source: CashLetter | ZipBatch, digest: b
         return connection.execute(select(batches).filter_by(digest=digest)).one()
 
 
+def _reopen(bank: Bank, actor: Actor, batch_id: str) -> None:
+    with bank.database.write() as connection:
+        if batch_row(connection, batch_id, lock=True).status in ("cancelled", "failed"):
+            connection.execute(delete(batch_items).filter_by(batch_id=batch_id, outcome="cancelled"))
+            news = {"status": "receiving", "submitted_by": actor.person, "submitted_at": bank.now()}
+            connection.execute(update(batches).filter_by(id=batch_id), {**news, "finished_at": None})
+            bank.vault.keep(connection, key_owner(batch_id), Cipher())
+            bank.record(connection, actor, "batch.resumed", subject_id=batch_id)
+
+
 def _receive(bank: Bank, actor: Actor, batch_id: str, source: CashLetter | ZipBatch) -> None:
     for chunk in _chunks(enumerate(source, 1)):
         bank.pool.give_way(0.05)
@@ -207,7 +218,7 @@ def _receive(bank: Bank, actor: Actor, batch_id: str, source: CashLetter | ZipBa
         row = batch_row(connection, batch_id, lock=True)
         if row.status == "receiving":
             connection.execute(update(batches).filter_by(id=batch_id), {"status": "running"})
-            if row.failed == row.total:
+            if _view(row).processed == row.total:
                 finish(bank, connection, actor, batch_id, "done")
             else:
                 bank.jobs.enqueue(connection, "fan_out", batch_id=batch_id, first=1)
@@ -225,8 +236,10 @@ def _chunks(items: Iterator[tuple[int, Item]]) -> Iterator[dict[int, Item]]:
 
 
 def _store(bank: Bank, connection: Connection, batch_id: str, chunk: dict[int, Item]) -> None:
-    # Chunks are cut the same way each time, and each is stored whole or not at all.
-    if connection.execute(select(batch_items).filter_by(batch_id=batch_id, position=min(chunk))).first():
+    there = select(batch_items.c.position).filter_by(batch_id=batch_id).where(batch_items.c.position.in_(chunk))
+    for position in connection.scalars(there).all():  # From an earlier sending of this file.
+        del chunk[position]
+    if not chunk:
         return
     cipher = bank.vault.find(connection, key_owner(batch_id))
     rows, uploads = [], []
@@ -257,4 +270,6 @@ def _return_reason(row: AnyRow) -> Literal["K", "L", "Z"] | None:
     """Z accuses somebody of forgery, so it is suggested only where people have confirmed one."""
     if "reject" not in (row.outcome, row.resolution):
         return None
-    return "K" if row.code in ("signature_missing", "mandate_not_met") else "Z" if row.code == "known_forgery" else "L"
+    return (
+        "K" if row.code in ("signature_missing", "too_few_signatures") else "Z" if row.code == "known_forgery" else "L"
+    )

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, insert, select, update
 from app.domain.errors import Conflict, Invalid, NotFound, Stale
 from app.domain.mandate import Mandate
 from app.domain.policy import Policy
-from app.domain.roles import Actor
+from app.domain.roles import Actor, Permission
 from app.domain.specimen import Specimen
 from app.imaging.ink import Reading
 from app.services import proposals
@@ -42,12 +42,15 @@ class Change(Proposal):
     sample_id: str | None = Field(None, description="The sample to retire.")
     contest_id: str | None = Field(None, description="The contest to reverse.")
     mandate: Mandate | None = None
-    policy: Policy | None = None
+    policy: Policy | None = Field(None, description="Shown only to those who may read the policy.")
     replaces: int | None = Field(None, description="The version of the mandate or policy that the proposer saw.")
 
     @classmethod
     def of(cls, row: AnyRow) -> "Change":
         return cls(**row._asdict(), **row.content)
+
+    def shown_to(self, actor: Actor) -> "Change":
+        return self if actor.may(Permission.oversee) else self.model_copy(update={"policy": None})
 
 
 def propose_reference(
@@ -68,7 +71,9 @@ def propose_reference(
         if signatory_row(connection, signatory_id, lock=True).erased_at:
             raise Conflict("signatory_erased", f"The signatures of {signatory_id} have been erased.")
         row = proposals.propose(bank, connection, actor, "add_reference", {}, signatory_id=signatory_id, note=note)
-        connection.execute(insert(images), image_row(enrolled.cipher, row.id, signatory_id, specimen))
+        connection.execute(
+            insert(images), image_row(enrolled.cipher, row.id, signatory_id, specimen, row.id, "reference")
+        )
         on_commit(connection, row.id)
     return Change.of(row)
 
@@ -123,9 +128,9 @@ def read_change(bank: Bank, change_id: str) -> Change:
     return Change.of(proposals.read_proposal(bank, "change", change_id))
 
 
-def list_changes(bank: Bank, wanted: ProposalFilter) -> Page[Change]:
+def list_changes(bank: Bank, actor: Actor, wanted: ProposalFilter) -> Page[Change]:
     rows, cursor = proposals.list_proposals(bank, "change", wanted)
-    return Page(items=[Change.of(row) for row in rows], next_cursor=cursor)
+    return Page(items=[Change.of(row).shown_to(actor) for row in rows], next_cursor=cursor)
 
 
 def _propose(bank: Bank, actor: Actor, kind: ChangeKind, content: dict[str, Any], **columns: str | None) -> Change:

@@ -14,7 +14,8 @@ from app.domain.roles import SCHEDULER, Actor
 from app.imaging.ink import Reading
 from app.services.bank import Bank
 from app.services.batches import CHUNK, batch_row, finish, key_owner
-from app.services.validating import Presentation, validate
+from app.services.judging import Presentation
+from app.services.validating import validate
 from app.services.validations import Validation
 from app.storage.database import AnyRow
 from app.storage.tables import batch_items, batch_uploads, batches
@@ -87,10 +88,12 @@ def _clear_item(bank: Bank, actor: Actor, cipher: Cipher | None, item: AnyRow) -
             finish(bank, connection, actor, item.batch_id, "done")
 
     def decided(connection: Connection, validation: Validation) -> None:
-        forgery = (reason for reason in validation.reasons if reason.code == "known_forgery")
-        reason = next(forgery, validation.reasons[0])
+        # A bad signature also leaves the mandate unmet, but it is the cause to return the cheque with.
+        bad = (r for code in ("known_forgery", "mismatch") for r in validation.reasons if r.code == code)
+        reason = next(bad, validation.reasons[0])
         news = {
             "validation_id": validation.id,
+            "re_presented": validation.re_presented,
             "score": validation.score,
             "code": reason.code,
             "message": reason.message,

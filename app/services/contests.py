@@ -38,7 +38,7 @@ class Contest(Proposal):
     result_id: str | None
     actual: Label
     error: Error | None = Field(description="The mistake that this reports; a `review` is never one.")
-    teaches: bool = Field(description="False where there is no clean ink to learn from.")
+    teaches: bool = Field(description="False for a pasted signature, and where there is no clean ink to learn from.")
 
     @classmethod
     def of(cls, row: AnyRow) -> "Contest":
@@ -69,7 +69,7 @@ def contesting(bank: Bank, connection: Connection, actor: Actor, validation: Val
         "result_id": result and result.id,
         "actual": claim.actual,
         "error": _ERRORS.get((decision, claim.actual)),
-        "teaches": result is not None and (result.learnable or claim.actual == "forged"),
+        "teaches": result is not None and _teaches(result, claim.actual),
     }
     row = proposals.propose(
         bank,
@@ -115,6 +115,11 @@ def learned_since(bank: Bank, signatory_id: str, source_id: str) -> list[str]:
         genuine = [row.id for row in taken if row.label == "genuine"]
         later = own.filter_by(origin="learned").where(samples.c.id > min(genuine)) if genuine else None
         return [*(row.id for row in taken), *(connection.scalars(later) if later is not None else [])]
+
+
+def _teaches(result: Result, actual: Label) -> bool:
+    """A pasted signature is a fraud, but its ink is the customer's own: as a forgery it would count against them."""
+    return result.learnable if actual == "genuine" else not (result.has("replay") and result.has("match"))
 
 
 def _contested(validation: Validation, result_id: str | None) -> Result | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from app.domain.errors import Misconfigured
 from app.domain.roles import Actor
 from app.settings import Settings
+from app.storage.audit_log import AuditLog
 from app.storage.database import MIGRATION_LOCK, Database
 from app.storage.vault import INSTALLATION, Cipher, Vault, has_keys, new_key
 
@@ -31,6 +32,7 @@ def unlock(database: Database, settings: Settings) -> tuple[Vault, Cipher]:
             vault = Vault(path.read_text(encoding="utf-8"))
         if (cipher := vault.unlock(connection)) is None:
             vault.keep(connection, INSTALLATION, cipher := Cipher())
+            AuditLog(database, cipher).begin(connection)
     return vault, cipher
 
 

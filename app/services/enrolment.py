@@ -7,7 +7,6 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from app.domain.errors import Conflict, Invalid
-from app.domain.lockout import Lockout
 from app.domain.mandate import Mandate
 from app.domain.profile import FEWEST_REFERENCES, MOST_AT_OPENING, Profile, Sample, derive, fix
 from app.domain.roles import Actor, Permission
@@ -19,7 +18,7 @@ from app.services.mandates import authorising, check_enough_references
 from app.services.reading import read_sample
 from app.services.retries import OnCommit, nothing_more, until_fresh
 from app.services.revision import Effect, NewSample, saving
-from app.services.signatories import SignatoryProfile, read_signatory
+from app.services.signatories import SignatoryProfile, read_signatory, signatory_row
 from app.storage.profile_store import Enrolled
 from app.storage.tables import accounts, new_id, signatories
 from app.storage.vault import Cipher
@@ -85,9 +84,9 @@ def enrolling(
     def effect(connection: Connection) -> None:
         unless_taken = bank.database.upsert(signatories).on_conflict_do_nothing().returning(signatories.c.id)
         if connection.execute(unless_taken, {**row, "profile_version": 1}).first() is None:
-            raise Conflict(
-                "signatory_exists", f"{enrolled.id} is already enrolled. Name them in the mandate.", "signatory_id"
-            )
+            erased = signatory_row(connection, enrolled.id).erased_at
+            state = "was erased, and an id is used once" if erased else "is already enrolled. Name them in the mandate"
+            raise Conflict("signatory_exists", f"{enrolled.id} {state}.", "signatory_id")
         bank.vault.keep(connection, enrolled.id, enrolled.cipher)
         save(connection)
         bank.jobs.enqueue(connection, "screen", signatory_id=enrolled.id)
@@ -113,7 +112,6 @@ def opening(
         "id": account_id,
         "method": method,
         "mandates": [mandate.model_dump(mode="json") for mandate in mandates],
-        "lockout": Lockout().model_dump(mode="json"),
         "opened_at": bank.now(),
         "opened_by": actor.person,
     }

@@ -76,6 +76,9 @@ def read_events(bank: Bank, wanted: FeedFilter) -> Events:
         query = query.where(audit_events.c.sequence > wanted.cursor, audit_events.c.sequence <= head)
         rows = connection.execute(query.order_by(audit_events.c.sequence).limit(wanted.limit)).all()
     items = [Event(**{**row._asdict(), "detail": json.loads(row.detail)}) for row in rows]
+    for event in items:
+        if event.detail.get("kind") == "policy" and not isinstance(wanted, AuditFilter):
+            del event.detail["content"]  # The feed's readers may not know the amounts that draw attention.
     return Events(
         items=items, next_cursor=items[-1].sequence if len(items) == wanted.limit else max(head, wanted.cursor)
     )

@@ -1,7 +1,7 @@
 """Give people authority over an account, and take it away."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, time
+from datetime import UTC, date, datetime, time
 
 from sqlalchemy import ColumnElement, Connection, or_, select, update
 
@@ -13,6 +13,8 @@ from app.services.bank import Bank
 from app.services.revision import Effect
 from app.storage.profile_store import Enrolled
 from app.storage.tables import authorities, samples, signatories
+
+_FOR_EVER = date(9000, 1, 1)  # Banks write 9999-12-31 for no end, which overflows in time zones east of UTC.
 
 
 def lasts_past(moment: datetime) -> ColumnElement[bool]:
@@ -51,10 +53,13 @@ def authorising(bank: Bank, account_id: str, method: Method, mandate: Mandate, n
             _welcome_back(bank, connection, list(versions))
         begins = datetime.combine(mandate.valid_from, time(), UTC) if mandate.valid_from else bank.now()
         end_authorities(connection, account_id, max(begins, bank.now()))
+        last_day = mandate.valid_until if mandate.valid_until and mandate.valid_until < _FOR_EVER else None
+        ends_at = last_day and max(datetime.combine(last_day, time.max, UTC), bank.now())
         link = bank.database.upsert(authorities).on_conflict_do_update(
-            index_elements=["account_id", "signatory_id"], set_={"ends_at": None}
+            index_elements=["account_id", "signatory_id"], set_={"ends_at": ends_at}
         )
-        connection.execute(link, [{"account_id": account_id, "signatory_id": name} for name in mandate.signatories])
+        terms = {"account_id": account_id, "ends_at": ends_at}
+        connection.execute(link, [{**terms, "signatory_id": name} for name in mandate.signatories])
 
     return effect
 

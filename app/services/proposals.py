@@ -139,7 +139,8 @@ def _settle(
     pending = update(proposals).filter_by(id=proposal.id, status="pending").returning(proposals)
     if (settled := connection.execute(pending, news).first()) is None:
         raise Stale
-    connection.execute(delete(images).filter_by(id=proposal.id))  # An approved reference has its own row by now.
+    if status == "approved":  # Its reference has its own row by now. A declined one stays: it could still be pasted.
+        connection.execute(delete(images).filter_by(id=proposal.id))
     _record(bank, connection, actor, status, settled)
     return settled
 

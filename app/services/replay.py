@@ -13,21 +13,25 @@ from app.storage.images import open_bitmap, open_sketch
 from app.storage.profile_store import Enrolled
 from app.storage.tables import images
 
-REMEMBERED = 200  # Signatures searched for rescanned copies. Exact ones are found for ever.
+REMEMBERED = 200  # On each shelf, for rescanned copies. Exact ones are found for ever.
 _OWN = select(images.c.id, images.c.original_id, images.c.sketch).where(images.c.signatory_id == bindparam("of"))
-_SINCE = _OWN.where(images.c.ordinal > bindparam("after"))
-_REFERENCES_AND_SINCE = union_all(_OWN.where(images.c.ordinal.is_(None), images.c.sketch.is_not(None)), _SINCE)
+_SINCE = _OWN.where(images.c.ordinal > bindparam("after"), images.c.sketch.is_not(None))
+_LATEST = _OWN.order_by(images.c.ordinal.desc()).limit(bindparam("most"))
+_SHELVED = union_all(
+    _OWN.where(images.c.shelf == "reference"),
+    *(_LATEST.where(images.c.shelf == shelf).subquery().select() for shelf in ("matched", "unmatched")),
+)
 _EXACT = select(images.c.original_id).where(images.c.fingerprint == bindparam("fingerprint")).limit(1)
 _BITMAP = select(images.c.bitmap).where(images.c.id == bindparam("id"))
 
 
-def find_original(bank: Bank, enrolled: Enrolled, presented: int, specimen: Specimen, at_least: int) -> str | None:
+def find_original(bank: Bank, enrolled: Enrolled, specimen: Specimen, at_least: int) -> str | None:
     """The sample or validation that first showed this ink, however many copies have come between."""
     with bank.database.read() as connection:
         exact: str | None = connection.scalar(_EXACT, {"fingerprint": enrolled.cipher.mac(specimen.digest)})
         if exact:
             return exact
-        rows = connection.execute(_REFERENCES_AND_SINCE, {"of": enrolled.id, "after": presented - REMEMBERED}).all()
+        rows = connection.execute(_SHELVED, {"of": enrolled.id, "most": REMEMBERED}).all()
         for row in _suspects(enrolled, rows, specimen, at_least):
             sealed = connection.scalar(_BITMAP, {"id": row.id})
             if sealed and copies.is_copy(specimen.ink.pixels, open_bitmap(enrolled.cipher, row.id, sealed).pixels):

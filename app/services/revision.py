@@ -13,7 +13,7 @@ from app.domain.specimen import Specimen
 from app.domain.terms import Label, Origin
 from app.services.bank import Bank
 from app.storage.gallery import PROFILE_CHANGED
-from app.storage.images import image_row
+from app.storage.images import Shelf, image_row
 from app.storage.profile_store import Enrolled
 from app.storage.tables import images, new_id, samples, signatories
 
@@ -73,7 +73,8 @@ def saving(
     image_rows, sample_rows = [], []
     for sample, new in added.items():
         original_id = (new.original_id or sample.id) if new.label == "genuine" else None
-        image_rows.append(image_row(after.cipher, sample.id, after.id, new.specimen, original_id))
+        shelf: Shelf | None = "reference" if original_id else None
+        image_rows.append(image_row(after.cipher, sample.id, after.id, new.specimen, original_id, shelf))
         columns = {name: value for name, value in vars(new).items() if name in samples.c}
         sample_rows.append(
             {**columns, "id": sample.id, "signatory_id": after.id, "added_at": new.added_at or bank.now()}
@@ -86,7 +87,7 @@ def saving(
         for sample in retired:
             connection.execute(update(samples).filter_by(id=sample.id), {"retired_at": bank.now(), "radius": None})
             if sample.origin not in FOUNDING:  # Years of learning must not lengthen the search for copies.
-                connection.execute(update(images).filter_by(id=sample.id), {"sketch": None})
+                connection.execute(update(images).filter_by(id=sample.id), {"shelf": None, "sketch": None})
         bank.profiles.save(connection, profile_row, after.profile)
         bank.record(
             connection,

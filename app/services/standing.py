@@ -20,6 +20,7 @@ _READ = (
         *accounts.c["id", "method", "mandates", "lockout", "closed_at"],
         signatories.c.id.label("signatory_id"),
         *signatories.c["profile_version", "presented", "recent_reviews"],
+        signatories.c.lockout.label("own_lockout"),
         LATEST.scalar_subquery().label("policy_version"),
     )
     .join_from(accounts, authorities)
@@ -38,6 +39,9 @@ class Standing:
     people: dict[str, AnyRow]  # Those of the mandate in force.
     policy_version: int
     policy: Policy
+
+    def lockout_of(self, signatory_id: str) -> Lockout:
+        return Lockout.model_validate(self.people[signatory_id].own_lockout)
 
     @property
     def footing(self) -> tuple[object, ...]:

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from app.storage.database import SEALING_LOCK, AnyRow, Database
-from app.storage.tables import audit_events, tallies
+from app.storage.tables import audit_events, audit_head, tallies
 from app.storage.vault import Cipher
 
 _AT_ONCE = 2000
@@ -68,6 +68,10 @@ class AuditLog:
                     self._chain(connection, list(events))
                 more = len(events) == _AT_ONCE
 
+    def begin(self, connection: Connection) -> None:
+        """For a new installation only."""
+        self._move_head(connection, Checkpoint(0, b""))
+
     def head(self, connection: Connection) -> Checkpoint:
         last = connection.execute(_SEALED.order_by(audit_events.c.sequence.desc()).limit(1)).first()
         return Checkpoint(last.sequence, last.chain or b"") if last else Checkpoint(0, b"")
@@ -78,6 +82,7 @@ class AuditLog:
         last = Checkpoint(0, b"")
         page = _SEALED.order_by(audit_events.c.sequence).limit(_AT_ONCE)
         with self._database.read() as connection:
+            end = self._signed_head(connection)
             while events := connection.execute(page.where(audit_events.c.sequence > last.sequence)).all():
                 for event in events:
                     if event.sequence != last.sequence + 1:
@@ -89,11 +94,15 @@ class AuditLog:
                     last = Checkpoint(event.sequence, event.chain or b"")
                     if checkpoint and checkpoint.sequence == last.sequence and checkpoint != last:
                         yield f"The log up to entry {last.sequence} is not the one that the checkpoint was taken of."
-        if checkpoint and checkpoint.sequence > last.sequence:
-            yield f"The log ends at entry {last.sequence}, but the checkpoint is at {checkpoint.sequence}: it was cut."
+        if end is None:
+            yield "The record of where the log ends was removed or edited."
+        elif (reached := max(end, checkpoint or end).sequence) > last.sequence:
+            yield f"The log ends at entry {last.sequence}, but it had reached {reached}: it was cut."
 
     def _chain(self, connection: Connection, events: list[AnyRow]) -> None:
-        head, seals = self.head(connection), []
+        last, signed, seals = self.head(connection), self._signed_head(connection), []
+        # Without a sound head, a number is skipped: the gap then stays as evidence, and the service goes on.
+        head = signed if signed and signed.sequence >= last.sequence else Checkpoint(last.sequence + 1, b"")
         totals: Counter[tuple[date, str]] = Counter()
         for event in events:
             head = self._link(head, event.mac)
@@ -102,11 +111,21 @@ class AuditLog:
             if name := json.loads(event.detail).get("tally"):
                 totals[event.at.date(), name.removeprefix("-")] += -1 if name.startswith("-") else 1
         connection.execute(update(audit_events).where(audit_events.c.id == bindparam("event")), seals)
+        self._move_head(connection, head)
         for (day, name), total in totals.items():
             row = self._database.upsert(tallies).values(day=day, name=name, total=total)
             connection.execute(
                 row.on_conflict_do_update(index_elements=["day", "name"], set_={"total": tallies.c.total + total})
             )
+
+    def _signed_head(self, connection: Connection) -> Checkpoint | None:
+        row = connection.execute(select(audit_head)).first()
+        head = Checkpoint(row.sequence, row.chain) if row else None
+        return head if row and row.mac == self._cipher.mac(f"head {head}".encode()) else None
+
+    def _move_head(self, connection: Connection, head: Checkpoint) -> None:
+        connection.execute(delete(audit_head))
+        connection.execute(insert(audit_head), {**head._asdict(), "mac": self._cipher.mac(f"head {head}".encode())})
 
     def _link(self, previous: Checkpoint, mac: bytes) -> Checkpoint:
         sequence = previous.sequence + 1

@@ -34,8 +34,7 @@ class Gallery:
         self._index = Index()
         self._lock = threading.RLock()
         self._loaded_through: str | None = ""  # The last signatory loaded; None once all are.
-        self.edition = 0  # Changes whenever the index does.
-        self.derived: dict[str, Any] = {}  # What searches built from this edition, dropped with it.
+        self.derived: dict[str, Any] = {}  # What searches built from the index, dropped when it changes.
         with database.read() as connection:
             self._sequence = audit_log.head(connection).sequence
 
@@ -68,7 +67,7 @@ class Gallery:
                     rows = connection.execute(_CODES.where(data_keys.c.owner.in_(names[start : start + _PAGE]))).all()
                 self._put(rows)
             if changed:
-                self.edition, self.derived = self.edition + 1, {}
+                self.derived = {}
             self._sequence = head
 
     @contextmanager

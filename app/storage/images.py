@@ -1,6 +1,6 @@
 """Signature bitmaps, encrypted under their signatory's key and bound to their row."""
 
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import Connection, select
 
@@ -10,23 +10,28 @@ from app.imaging.ink import Ink
 from app.storage.tables import data_keys, images
 from app.storage.vault import Cipher, Vault
 
+# Where rescanned copies are looked for. Apart, so that a flood of forgeries cannot push a genuine signature out.
+Shelf = Literal["reference", "matched", "unmatched"]
+
 
 def image_row(
     cipher: Cipher,
     image_id: str,
     signatory_id: str,
     specimen: Specimen,
-    original_id: str | None = None,
+    original_id: str | None,
+    shelf: Shelf | None,
     ordinal: int | None = None,
 ) -> dict[str, Any]:
-    """With an `original_id`, later copies of this image are found, and traced to that."""
+    """With an `original_id`, exact copies of this image are traced to that; on a `shelf`, rescans too."""
     return {
         "id": image_id,
         "signatory_id": signatory_id,
         "ordinal": ordinal,
         "original_id": original_id,
         "fingerprint": original_id and cipher.mac(specimen.digest),
-        "sketch": original_id and cipher.seal(f"sketch/{image_id}", specimen.sketch),
+        "shelf": shelf,
+        "sketch": shelf and cipher.seal(f"sketch/{image_id}", specimen.sketch),
         "bitmap": cipher.seal(f"bitmap/{image_id}", specimen.bitmap),
     }
 

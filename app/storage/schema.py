@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 HEAD = "0002"
 
 
+def exists(database: Database) -> bool:
+    if database.embedded and not Path(database.url.database or "").is_file():  # Connecting would create it.
+        return False
+    with database.read() as connection:
+        return _revision(connection) is not None
+
+
 def migrate(database: Database) -> None:
     with database.read() as connection:
         if _revision(connection) == HEAD:

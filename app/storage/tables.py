@@ -86,6 +86,7 @@ signatories = Table(
     Column("recent_reviews", BigInteger, nullable=False, default=0),  # One bit for each recent verdict.
     Column("often_in_review", Boolean, nullable=False, default=False),
     Column("resembles", Id, index=True),
+    Column("lockout", JSON, nullable=False, default=dict),
     Index(None, "often_in_review", "id"),
 )
 
@@ -106,12 +107,14 @@ images = Table(
     Column("id", Id, primary_key=True),  # Of the sample, result or proposal that it shows.
     Column("signatory_id", ForeignKey(signatories.c.id), nullable=False),
     Column("ordinal", Integer),  # Among the signatures that this person presented for validation.
-    # The next three serve to find copies.
+    # The next four serve to find copies.
     Column("original_id", Id),  # The sample or validation that first showed this ink.
     Column("fingerprint", LargeBinary, index=True),
+    Column("shelf", Text),
     Column("sketch", LargeBinary),
     Column("bitmap", LargeBinary, nullable=False),
     Index(None, "signatory_id", "ordinal", unique=True),
+    Index(None, "signatory_id", "shelf", "ordinal"),
 )
 
 samples = Table(
@@ -140,7 +143,7 @@ accounts = Table(
     Column("id", Id, primary_key=True),
     Column("method", Text, nullable=False),
     Column("mandates", JSON, nullable=False),  # Every version, in the order approved.
-    Column("lockout", JSON, nullable=False),
+    Column("lockout", JSON, nullable=False, default=dict),
     Column("opened_at", Moment, nullable=False),
     Column("opened_by", Text, nullable=False),
     Column("closed_at", Moment),
@@ -242,6 +245,15 @@ audit_events = Table(
     Index(None, "subject_id", "sequence"),
 )
 
+# One row: where the chain ends, signed, so that nobody without the key can have it sealed again from an earlier point.
+audit_head = Table(
+    "audit_head",
+    metadata,
+    Column("sequence", BigInteger, primary_key=True, autoincrement=False),
+    Column("chain", LargeBinary, nullable=False),
+    Column("mac", LargeBinary, nullable=False),
+)
+
 tallies = Table(
     "tallies",
     metadata,
@@ -263,7 +275,7 @@ batches = Table(
     "batches",
     metadata,
     Column("id", Id, primary_key=True),
-    Column("digest", LargeBinary, unique=True),  # Cleared when it is cancelled, so the file can be sent again.
+    Column("digest", LargeBinary, nullable=False, unique=True),
     Column("kind", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("submitted_by", Text, nullable=False),
@@ -287,6 +299,7 @@ batch_items = Table(
     Column("currency", Text),
     Column("document", Text),
     Column("validation_id", Id),
+    Column("re_presented", Id),
     Column("score", Float),
     Column("code", Text),
     Column("message", Text),
@@ -309,5 +322,8 @@ jobs = Table(
     Column("id", Serial, primary_key=True),
     Column("name", Text, nullable=False),
     Column("arguments", JSON, nullable=False),
-    Column("due_at", Moment, nullable=False, index=True),
+    Column("priority", Integer, nullable=False),
+    Column("due_at", Moment, nullable=False),
+    Index(None, "priority", "due_at"),
+    sqlite_autoincrement=True,  # Or a process that finishes a job late would delete a new one with the same id.
 )

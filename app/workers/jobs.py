@@ -11,6 +11,11 @@ UPKEEP = "upkeep"  # Runs at each start, and every hour.
 RETRY_SECONDS = 5
 
 
+def priority(name: str) -> int:
+    """An import queues a search for every signatory, and the night's batch must not wait behind those."""
+    return 0 if name == "screen" else 1
+
+
 class JobQueue(Protocol):
     def enqueue(self, connection: Connection, name: str, **arguments: Any) -> None:
         """The job exists if, and only if, the caller's transaction commits."""

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, text
 from sqlalchemy.exc import OperationalError
 
 from app.storage.database import Database
-from app.workers.jobs import RETRY_SECONDS, UPKEEP, Perform
+from app.workers.jobs import RETRY_SECONDS, UPKEEP, Perform, priority
 
 _log = logging.getLogger(__name__)
 _TASK = "countersign"
@@ -32,7 +32,8 @@ class PostgresQueue:
         self._deferrer = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
 
     def enqueue(self, connection: Connection, name: str, **arguments: Any) -> None:
-        task = self._deferrer.configure_task(_TASK, connection=connection.connection.driver_connection)
+        driver = connection.connection.driver_connection
+        task = self._deferrer.configure_task(_TASK, connection=driver, priority=priority(name))
         try:
             task.defer(job=name, arguments=arguments)
         except procrastinate.exceptions.ConnectorException as error:
@@ -59,7 +60,7 @@ class PostgresQueue:
             perform(job, arguments)
 
         @app.periodic(cron="0 * * * *")
-        @app.task(name=UPKEEP)
+        @app.task(name=UPKEEP, priority=priority(UPKEEP))
         def upkeep(timestamp: int) -> None:
             perform(UPKEEP, {})
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from app.storage.database import AnyRow, Database
 from app.storage.tables import jobs
-from app.workers.jobs import RETRY_SECONDS, UPKEEP, Perform
+from app.workers.jobs import RETRY_SECONDS, UPKEEP, Perform, priority
 
 _log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.25
@@ -26,7 +26,8 @@ class SqliteQueue:
         self._next_upkeep = 0.0
 
     def enqueue(self, connection: Connection, name: str, **arguments: Any) -> None:
-        connection.execute(insert(jobs), {"name": name, "arguments": arguments, "due_at": datetime.now(UTC)})
+        job = {"name": name, "arguments": arguments, "priority": priority(name), "due_at": datetime.now(UTC)}
+        connection.execute(insert(jobs), job)
 
     def waiting(self, connection: Connection) -> int:
         return connection.execute(select(func.count()).select_from(jobs)).scalar_one()
@@ -55,7 +56,7 @@ class SqliteQueue:
                 self._next_upkeep = time.monotonic() + _UPKEEP_SECONDS
             due = select(jobs).where(jobs.c.due_at <= datetime.now(UTC), jobs.c.id.not_in(self._running))
             with self._database.read() as connection:
-                job = connection.execute(due.order_by(jobs.c.due_at).limit(1)).first()
+                job = connection.execute(due.order_by(jobs.c.priority.desc(), jobs.c.due_at).limit(1)).first()
             if job:
                 self._running.add(job.id)
             return job

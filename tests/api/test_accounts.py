@@ -56,7 +56,7 @@ def test_a_refused_opening_names_the_field_and_stores_nothing(branch):
         ({"forgeries": [forgery(1)]}, {}, "too_few_references", "references"),
         ({"references": card(1)}, {"account_id": "../x"}, "invalid_request", "account_id"),
         ({"references": card(1)}, {"metod": "hausdorff"}, "invalid_request", "metod"),
-        ({"references": card(1)}, {"mandate": "{"}, "invalid_request", "mandate"),
+        ({"references": card(1)}, {"mandate": "[" * 5000}, "invalid_request", "mandate"),
     ]:
         reply = caller.upload("/accounts", files, **{"account_id": "A", **fields})
         assert refused(reply) == (422, code or reply.json()["code"])

@@ -2,10 +2,10 @@ import csv
 import io
 
 import pytest
-from sqlalchemy import delete, update
+from sqlalchemy import delete, select, update
 
 from app.storage.audit_log import Checkpoint
-from app.storage.tables import audit_events
+from app.storage.tables import audit_events, audit_head
 from tests.rig.signatures import forgery, genuine
 
 HOSTILE = "=1+1<script>alert(1)</script>"
@@ -47,19 +47,36 @@ def test_a_decision_whose_audit_event_cannot_be_written_is_not_stored(branch, va
         (delete(audit_events).filter_by(sequence=2), "Entries 2 to 2 were removed"),
         (update(audit_events).filter_by(sequence=3).values(chain=b"x"), "Entry 3 does not follow"),
         (delete(audit_events).where(audit_events.c.sequence > 3), "it was cut"),
+        (update(audit_head).values(sequence=1), "where the log ends"),
     ],
-    ids=["edited", "removed", "rechained", "cut"],
+    ids=["edited", "removed", "rechained", "cut", "head"],
 )
 def test_tampering_with_the_log_is_found(branch, validation, tampering, finding):
     checkpoint = Checkpoint.parse(branch.auditor.read("/audit/checkpoint")["checkpoint"])
     assert list(branch.bank.audit_log.faults(checkpoint)) == []
     branch.execute(tampering)
-    assert finding in next(branch.bank.audit_log.faults(checkpoint))
+    assert finding in next(branch.bank.audit_log.faults())
 
 
-def test_a_tail_that_was_cut_and_grew_again_is_found_by_the_checkpoint(branch, validation):
+@pytest.mark.parametrize("head_too", [False, True])
+def test_the_sealer_cannot_be_made_to_close_the_chain_over_a_removed_entry(branch, validation, head_too):
+    branch.auditor.read("/audit")
+    branch.execute(delete(audit_events).filter_by(sequence=2))
+    branch.execute(update(audit_events).where(audit_events.c.sequence > 2).values(sequence=None, chain=None))
+    if head_too:
+        branch.execute(delete(audit_head))
+    assert "were removed" in next(branch.bank.audit_log.faults())
+
+
+def test_a_log_put_back_to_an_earlier_state_is_found_by_the_checkpoint(branch, validation):
+    branch.auditor.read("/audit")
+    [earlier] = branch.rows(select(audit_head))
+    branch.teller.validate("A", genuine(1, 12))
     checkpoint = Checkpoint.parse(branch.auditor.read("/audit/checkpoint")["checkpoint"])
-    branch.execute(delete(audit_events).filter_by(sequence=checkpoint.sequence))
+    branch.execute(delete(audit_events).where(audit_events.c.sequence > earlier.sequence))
+    branch.execute(update(audit_head).values(earlier._asdict()))
+    assert list(branch.bank.audit_log.faults()) == []
+    assert "it was cut" in next(branch.bank.audit_log.faults(checkpoint))
     branch.teller.validate("A", genuine(1, 11))
     assert "not the one that the checkpoint was taken of" in next(branch.bank.audit_log.faults(checkpoint))
 

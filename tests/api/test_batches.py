@@ -39,7 +39,7 @@ def test_a_cash_letter_is_validated_item_by_item_and_a_bad_item_fails_alone(bran
     assert [item["return_reason"] for item in items] == [None, "K", "L", None, None, None]
     assert (items[3]["code"], items[3]["record"]) == ("account_not_found", "record 19, sequence 000000000000004")
     validation = system.read(f"/validations/{items[0]['validation_id']}")
-    assert (validation["batch_id"], validation["re_presented"]) == (batch["id"], counter["id"])
+    assert (validation["batch_id"], items[0]["re_presented"]) == (batch["id"], counter["id"])
     assert branch.counts()["batch_uploads"] == 0
 
 
@@ -72,7 +72,7 @@ def test_a_file_sent_twice_or_a_job_run_twice_is_processed_once(branch, system):
     assert [event["action"] for event in system.every("/events")].count("batch.finished") == 1
 
 
-def test_cancelling_keeps_what_is_done_drops_the_rest_and_lets_the_file_be_sent_again(branch, system, monkeypatch):
+def test_cancelling_keeps_what_is_done_drops_the_rest_and_the_same_file_resumes_it(branch, system, monkeypatch):
     monkeypatch.setattr(clearing, "CHUNK", 1)
     data = zip_batch([("001", genuine(1, number)) for number in (10, 11, 12)])
     batch = system.submit(data)
@@ -81,7 +81,13 @@ def test_cancelling_keeps_what_is_done_drops_the_rest_and_lets_the_file_be_sent_
     assert [item["outcome"] for item in finished(branch, batch)[1]] == ["accept", "cancelled", "cancelled"]
     assert branch.counts()["batch_uploads"] == 0
     again, items = finished(branch, system.submit(data))
-    assert [item["outcome"] for item in items] == ["accept"] * 3  # The first is the same cheque, presented again.
+    assert (again["id"], again["status"], again["accept"], branch.counts()["validations"]) == (
+        batch["id"],
+        "done",
+        3,
+        3,
+    )
+    assert [item["outcome"] for item in items] == ["accept"] * 3
     assert refused(system.post(f"/batches/{again['id']}/cancellation")) == (409, "batch_finished")
 
 
@@ -104,6 +110,13 @@ def test_a_file_cut_off_while_being_stored_is_resumed_or_in_time_given_up(branch
     [batch] = system.read("/batches")["items"]
     assert (batch["status"], batch["processed"]) == (("done", 150) if sent_again else ("failed", 0))
     assert branch.counts()["batch_uploads"] == 0
+
+
+def test_too_few_signatures_are_returned_as_missing(branch, system):
+    mandate = {"signatories": ["P1", *branch.teller.enrol(2)], "bands": [{"rules": [{"signatories": "all"}]}]}
+    ok(system.post("/accounts", {"account_id": "002", "mandate": mandate}))
+    cheques = [Cheque("002/1", 1, clearing_cheque(1)), Cheque("002/2", 1, clearing_cheque(1, 7, number=11))]
+    assert [item["return_reason"] for item in finished(branch, system.submit(cash_letter(cheques)))[1]] == ["K", "L"]
 
 
 def test_a_broken_file_is_refused_whole_and_wrong_totals_are_reported(branch, system):

@@ -75,9 +75,31 @@ def test_a_declined_contest_changes_nothing_and_makes_room_for_another(branch, r
 
 
 def test_one_image_cannot_carry_both_labels(branch, rejected):
-    contest = branch.teller.contest(branch.teller.validate("A", genuine(1, 0)), "forged")
+    branch.teach(rejected, "forged")
+    contest = branch.teller.contest(branch.teller.validate("A", forgery(1)), "genuine")
     assert refused(branch.supervisor.post(f"/contests/{contest['id']}/approval")) == (409, "contradictory_labels")
+    assert len(samples(branch)) == 4
+
+
+def test_a_pasted_signature_is_confirmed_as_fraud_without_counting_against_the_customer(branch, rejected):
+    branch.teller.validate("A", genuine(1, 10))
+    for original in (0, 10):
+        contest = branch.teach(branch.teller.validate("A", genuine(1, original)), "forged")
+        assert (contest["status"], contest["teaches"]) == ("approved", False)
     assert samples(branch, "forgeries") == []
+
+
+def test_a_proposed_reference_cannot_be_pasted_even_once_it_is_declined(branch, rejected):
+    change = ok(branch.teller.upload("/signatories/P1/references", {"image": [genuine(1, 20)]}))
+    ok(branch.supervisor.post(f"/changes/{change['id']}/decline"))
+    assert branch.teller.validate("A", genuine(1, 20))["reasons"][0]["subject_id"] == change["id"]
+
+
+def test_a_proposed_policy_is_hidden_from_those_who_may_not_read_the_policy(branch):
+    change = ok(branch.admin.post("/policy", {"policy": {"amounts": {"USD": {"review_above": "7654.321"}}}}))
+    for path in ("/changes", f"/changes/{change['id']}", "/events"):
+        assert "7654.321" not in branch.system.get(path).text
+    assert all("7654.321" in branch.auditor.get(path).text for path in ("/changes", "/audit"))
 
 
 def test_a_reference_is_added_and_retired_only_with_a_second_person(branch, rejected):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from app.api import uploads
-from app.services import validating
+from app.services import judging
 from tests.rig.caller import refused
 from tests.rig.processes import eventually
 from tests.rig.signatures import genuine
@@ -21,8 +21,8 @@ def database():
 @pytest.fixture
 def held(monkeypatch):
     """Validations wait in the pool until this is set."""
-    event, read = threading.Event(), validating.read_file
-    monkeypatch.setattr(validating, "read_file", lambda *arguments: event.wait(30) and read(*arguments))
+    event, read = threading.Event(), judging.read_file
+    monkeypatch.setattr(judging, "read_file", lambda *arguments: event.wait(30) and read(*arguments))
     yield event
     event.set()
 

@@ -93,6 +93,7 @@ def test_a_mandate_governs_from_its_approval_and_only_between_its_dates(branch):
     for number, expected in enumerate([["accept", "reject"], ["reject", "accept"], ["reject", "reject"]], 10):
         assert [branch.teller.validate("A", genuine(signer, number))["decision"] for signer in (1, 2)] == expected
         branch.wait(days=3)
+    assert [branch.teller.read(f"/signatories/{name}")["account_ids"] for name in ("P1", "P2")] == [[], []]
 
 
 def test_a_mandate_that_cannot_be_met_or_names_a_stranger_is_refused(teller):

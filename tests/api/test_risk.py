@@ -52,3 +52,14 @@ def test_the_lockout_can_be_turned_off(start):
     for number in range(6):
         teller.validate("A", forgery(1, number))
     assert teller.validate("A", genuine(1, 10))["decision"] == "accept"
+
+
+def test_each_image_counts_and_failures_on_a_signatorys_other_account_count_too(branch):
+    branch.teller.open("A", 1)
+    mandate = {"signatories": ["P1"], "bands": [{"rules": [{"signatories": 1}]}]}
+    ok(branch.teller.post("/accounts", {"account_id": "practice", "mandate": mandate}))
+    branch.teller.validate("practice", *(forgery(1, number) for number in range(5)))
+    assert codes(branch.teller.validate("A", genuine(1, 10)))[0] == "lockout"
+    assert branch.teller.read("/accounts/A")["locked_until"]
+    assert ok(branch.supervisor.request("DELETE", "/accounts/A/lockout"))["locked_until"] is None
+    assert branch.teller.validate("A", genuine(1, 11))["decision"] == "accept"

@@ -87,6 +87,33 @@ def test_an_exact_copy_is_found_beyond_the_signatures_searched_for_rescans(telle
     assert teller.validate("A", genuine(1, 10))["reasons"][0]["subject_id"] == first["id"]
 
 
+def test_copies_and_forgeries_do_not_push_a_signature_out_of_the_search_for_rescans(teller, monkeypatch):
+    monkeypatch.setattr("app.services.replay.REMEMBERED", 2)
+    first = teller.validate("A", genuine(1, 10))
+    teller.validate("A", genuine(1, 11))
+    teller.validate("A", *[genuine(1, 11)] * 3, *(forgery(1, number) for number in range(3)))
+    assert first["id"] in [
+        reason["subject_id"] for reason in teller.validate("A", rescanned(genuine(1, 10)))["reasons"]
+    ]
+
+
+def test_a_cheque_that_is_disowned_or_not_yet_cleared_is_not_accepted_by_coming_again(branch, teller):
+    def present(number):
+        return teller.validate("A", genuine(1, number), transaction_id=str(number), amount="10", currency="USD")
+
+    teller.contest(present(10), "forged")
+    branch.adopt(amounts={"USD": {"review_above": "0"}})
+    for number, resolution in ((11, "reject"), (12, "accept")):
+        ok(
+            branch.supervisor.post(
+                f"/reviews/{present(number)['id']}/resolution", {"resolution": resolution, "note": "."}
+            )
+        )
+    present(13)
+    branch.adopt()
+    assert [present(number)["decision"] for number in (10, 11, 12, 13)] == ["review", "review", "accept", "review"]
+
+
 def test_a_copy_is_found_on_the_signatorys_other_account(teller):
     mandate = {"signatories": ["P1"], "bands": [{"rules": [{"signatories": 1}]}]}
     ok(teller.post("/accounts", {"account_id": "B", "mandate": mandate}))
@@ -172,7 +199,7 @@ def test_an_unusable_file_or_field_is_refused_by_name_and_nothing_is_stored(bran
         (blank, {}, "image"),
         (b"", {}, "image"),
         (genuine(1, 10)[:200], {}, "image"),
-        (genuine(1, 10), {"amount": "1e400"}, "amount"),
+        (genuine(1, 10), {"amount": "0e-3000000"}, "amount"),
         (genuine(1, 10), {"amount": "-1"}, "amount"),
         (genuine(1, 10), {"amount": "1,5"}, "amount"),
         (genuine(1, 10), {"region": "0,0,0,5"}, "region"),
@@ -180,6 +207,8 @@ def test_an_unusable_file_or_field_is_refused_by_name_and_nothing_is_stored(bran
     ]:
         reply = teller.upload("/accounts/A/validations", {"image": [image]}, **fields)
         assert (reply.status_code, reply.json()["errors"][0]["field"]) == (422, field)
+    in_url = teller.upload("/accounts/A/validations?amount=9", {"image": [genuine(1, 10)]})
+    assert in_url.json()["errors"][0]["field"] == "amount"
     assert refused(teller.upload("/accounts/B/validations", {"image": [blank]})) == (404, "account_not_found")
     assert branch.counts() == before
 

@@ -80,3 +80,9 @@ def test_an_export_gives_the_same_decisions_on_the_other_database(
         countersign("import", tmp_path / name, **{"database_url": "", "encryption_key": ""} | other)
         with open_branch(Settings(**other)) as elsewhere:
             assert decisions(elsewhere) == decisions(branch)
+
+
+def test_a_folder_inside_an_accounts_folder_is_not_taken_for_an_account(countersign, branch, tmp_path):
+    cards = write(tmp_path / "cards", {"001/1.png": genuine(1, 0), "001/fakes/1.png": forgery(1)})
+    assert "001/fakes: failed: It lies inside" in countersign("import", cards, status=1)
+    assert branch.counts()["accounts"] == 1

@@ -89,7 +89,9 @@ def test_the_demo_tells_the_whole_story_and_leaves_the_installation_alone(counte
 @ANY_DATABASE
 def test_a_mistake_is_told_in_a_sentence(countersign, branch, tmp_path):
     branch.teller.open("A", 1)
-    (tmp_path / "junk").write_text("junk")
+    (tmp_path / "damaged").mkdir()
+    for name in ("junk", "damaged/countersign.db"):
+        (tmp_path / name).write_text("junk")
     for arguments, settings, words in [
         (["demo", "--fill"], {}, "only fills an empty one"),
         (["worker"], {}, "On SQLite the server runs the jobs"),
@@ -99,7 +101,9 @@ def test_a_mistake_is_told_in_a_sentence(countersign, branch, tmp_path):
         (["keys", "revoke", "x"], {}, "There is no key"),
         (["keys", "create", "--role=teller", "--expires=2001-01-01", "x"], {}, "must lie in the future"),
         (["audit", "verify", "--checkpoint=x"], {}, "The checkpoint must be"),
-        (["audit", "verify"], {"data_dir": tmp_path / "typo"}, "There is no installation"),
+        (["audit", "verify"], {"data_dir": tmp_path}, "There is no installation"),
+        (["audit", "verify"], {"data_dir": tmp_path / "damaged"}, "not a database"),
+        (["import", tmp_path, "--report", tmp_path / "report.csv"], {}, "outside the source"),
         (["keys", "list"], {"encryption_key": new_key()}, "not the one"),
         (["keys", "list"], {"database_url": "mysql://x"}, "must be postgresql://"),
         (["keys", "list"], {"workers": "many"}, "COUNTERSIGN_WORKERS"),

@@ -30,15 +30,15 @@ def meanwhile(monkeypatch):
     """Do something after a validation has judged its signature, and before it writes."""
 
     def arrange(interruption):
-        judge = validating._judge
+        judge = validating.judge_signature
 
         def interrupted(*arguments):
             judged = judge(*arguments)
-            monkeypatch.setattr(validating, "_judge", judge)
+            monkeypatch.setattr(validating, "judge_signature", judge)
             interruption()
             return judged
 
-        monkeypatch.setattr(validating, "_judge", interrupted)
+        monkeypatch.setattr(validating, "judge_signature", interrupted)
 
     return arrange
 

@@ -59,15 +59,15 @@ def propose_reversal(bank: TheBank, actor: Proposer, contest_id: Id, remark: Rem
 
 
 @router.get("/changes")
-def list_changes(bank: TheBank, _: Reader, wanted: Annotated[ProposalFilter, Query()]) -> Page[Change]:
+def list_changes(bank: TheBank, actor: Reader, wanted: Annotated[ProposalFilter, Query()]) -> Page[Change]:
     """Proposed references, retirements, reversals, mandates and policies, newest first."""
-    return changes.list_changes(bank, wanted)
+    return changes.list_changes(bank, actor, wanted)
 
 
 @router.get("/changes/{change_id}")
-def get_change(bank: TheBank, _: Reader, change_id: Id) -> Change:
+def get_change(bank: TheBank, actor: Reader, change_id: Id) -> Change:
     """Who proposed what, and who decided."""
-    return changes.read_change(bank, change_id)
+    return changes.read_change(bank, change_id).shown_to(actor)
 
 
 @router.post("/changes/{change_id}/approval")

@@ -8,9 +8,10 @@ from app.api.forms import ValidationForm
 from app.api.idempotency import IdempotencyKey, run_once
 from app.api.uploads import Upload
 from app.services import evidence, validations
+from app.services.judging import Presentation
 from app.services.paging import Page
 from app.services.retries import OnCommit
-from app.services.validating import Presentation, validate
+from app.services.validating import validate
 from app.services.validations import Validation, ValidationFilter
 
 router = APIRouter(prefix="/v1", tags=["Validations"])

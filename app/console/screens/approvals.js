@@ -49,16 +49,22 @@ function entry(family, proposal, reload) {
 }
 
 function substance({ id, kind, result_id, sample_id, signatory_id, contest_id, mandate, policy }) {
-  if (result_id) return h("div.pair", picture(result_id, "Contested"), picture(`${result_id}/overlay`, "Over the nearest reference"));
+  if (result_id) return [h("div.pair", picture(result_id, "Contested"), picture(`${result_id}/overlay`, "Over the nearest reference")), profile(signatory_id)];
   if (sample_id) return h("div.gallery", picture(sample_id, "To retire"));
   if (contest_id) return loading(async () => substance(await get(`contests/${contest_id}`)));
   if (mandate) return mandateInWords(mandate);
   if (policy) return loading(async () => policyChanges((await get("policy")).policy, policy));
-  return kind === "add_reference" && loading(async () => {
-    const { references } = await get(`signatories/${signatory_id}`);
-    return h("div.gallery", picture(id, "Proposed"), references.map((reference, index) => picture(reference.id, `Reference ${index + 1}`)));
-  });
+  return kind === "add_reference" && [h("div.pair", picture(id, "Proposed")), profile(signatory_id)];
 }
+
+// Whose profile would change. A contest may name another person than the one whom the signature was matched to.
+const profile = (id) => loading(async () => {
+  const { name, references } = await get(`signatories/${id}`);
+  return [
+    h("h3", `For the profile of ${name ?? id}`),
+    h("div.gallery", references.map((reference, index) => picture(reference.id, `Reference ${index + 1}`))),
+  ];
+});
 
 function policyChanges(before, after) {
   const flat = (value, path = []) =>
