@@ -1,5 +1,6 @@
 """The rules and box round one signature, told apart from a signer's underline and a Hindi or Bengali headline."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -135,8 +136,12 @@ def _form_a_box(one: _Suspect, other: _Suspect) -> bool:
     if one.upright == other.upright:
         return square and one.rim * other.rim < 0 and slenderness >= 70
     reach = 0.16 * min(one.line.length, other.line.length) + 6 * one.line.thickness  # Corners are rounded or lost.
-    meet = any(np.hypot(x - u, y - v) <= reach for x, y in one.line.ends for v, u in other.line.ends)
+    meet = _meet(one.line, other.line, reach)
     return (meet and slenderness >= 130) or (square and slenderness >= (80 if one.rim and other.rim else 180))
+
+
+def _meet(line: Line, across: Line, reach: float) -> bool:
+    return any(math.hypot(x - u, y - v) <= reach for x, y in line.ends for v, u in across.ends)
 
 
 def _goes_with(one: _Suspect, rule: _Suspect) -> bool:
@@ -146,9 +151,11 @@ def _goes_with(one: _Suspect, rule: _Suspect) -> bool:
         return False
     if one.upright == rule.upright and abs(rule.line.row_at(line.start) - line.middle[0]) <= 3:
         return True
+    if one.upright != rule.upright and line.bend <= RULER_STRAIGHT and _meet(line, rule.line, 2 * line.thickness):
+        return True
     if one.true and one.rim and (one.distance > 0 or one.span > 0.5 or one.slenderness > 40):
         return True
-    if line.bend <= RULER_STRAIGHT and one.distance > 0 and one.span > 0.7:
+    if line.bend <= RULER_STRAIGHT and (one.distance > 0 or (one.low and not one.upright)) and one.span > 0.7:
         return True
     alike = abs(line.thickness - rule.line.thickness) <= 0.5 + 0.3 * rule.line.thickness
     unlike_a_hand = one.span >= SPANNING or (line.bend <= RULER_STRAIGHT and not one.like_pen)

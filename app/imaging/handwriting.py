@@ -9,7 +9,7 @@ from app.imaging.bitmaps import Pieces, bounds, crop, grown, padded, pen_width, 
 from app.imaging.boxes import find_box_rules
 from app.imaging.colours import keep_pen_colour
 from app.imaging.dust import remove_dust
-from app.imaging.frames import has_frame
+from app.imaging.frames import has_frame, surrounds
 from app.imaging.ink import Bitmap, Box
 from app.imaging.marks import Marks, ink_level, threshold
 from app.imaging.ornaments import without_bar_codes, without_fragments, without_solids
@@ -21,6 +21,7 @@ TALLEST_CAPTION = 0.3  # Of the height of all the marks. A short row of taller l
 MAX_PIECES = 60  # Larger than a dot. A long name in separate letters has 30.
 CLEARING_WIDTH = 1750  # Pixels: the widest cheque at 200 dpi. Tags are not trusted to tell.
 MAX_INTRUDER = 0.15  # Of the ink in a region.
+MAX_OUTSIDE = 0.3  # The share of a signature that may lie beyond the ends of its box.
 MAX_TRACED = 0.3  # The share of a signature that may have been traced through print.
 
 
@@ -46,7 +47,8 @@ def lone_signature(marks: Marks, *, cut_out: bool) -> Handwriting:
         height, width = marks.bitmap.shape
         cut = np.maximum(*writing.overhang_of(Box(1 - box.x, 1 - box.y, width - 2, height - 2))) > 0
         writing = writing.without(cut & (writing.area < MAX_INTRUDER * writing.area.sum()))
-    return _finish(marks.cropped(box), writing, found.printed, found.traced, stepped=marks.page.stretched)
+    pen, mixed = _pen_ink(marks.cropped(box), writing, found.printed, found.traced)
+    return _placed(marks.cropped(box), pen, mixed or _is_stamped(pen, found), marks.page.stretched)
 
 
 def cheque_signatures(marks: Marks) -> list[Handwriting]:
@@ -68,7 +70,7 @@ def cheque_signatures(marks: Marks) -> list[Handwriting]:
         traced = None if found.traced is None else crop(found.traced, box)
         ink = without_solids(ink, unit)
         ink = without_fragments(ink, crop(found.unruled, box) & ~ink, unit)
-        signatures.append(_finish(part, Pieces.of(_at_pen_level(part, ink)), printed, traced, stepped=stepped))
+        signatures.append(_placed(part, *_pen_ink(part, Pieces.of(_at_pen_level(part, ink)), printed, traced), stepped))
     return signatures
 
 
@@ -87,15 +89,29 @@ def _at_pen_level(marks: Marks, ink: Bitmap) -> Bitmap:
     return pieces.only(pieces.area_in(ink) > 0)
 
 
-def _finish(marks: Marks, writing: Pieces, printed: Bitmap, traced: Bitmap | None, *, stepped: bool) -> Handwriting:
+def _pen_ink(marks: Marks, writing: Pieces, printed: Bitmap, traced: Bitmap | None) -> tuple[Bitmap, bool]:
+    """The writing without other inks and dust, and whether print may still be in it."""
     pen, two_inks = keep_pen_colour(marks, writing.bitmap, printed)
     ink = remove_dust(writing if pen is writing.bitmap else Pieces.of(pen))
     if not ink.any():
         raise quality.blank()
-    box = bounds(ink)
     guessed = traced is not None and np.count_nonzero(traced & ink) > MAX_TRACED * np.count_nonzero(ink)
     cluttered = (
         len(writing) > MAX_PIECES and np.count_nonzero(writing.area_in(ink) > 4 * pen_width(ink) ** 2) > MAX_PIECES
     )
-    ink = np.ascontiguousarray(crop(ink, box))
-    return Handwriting(marks.page.cropped(box), ink, bool(two_inks or guessed or cluttered or has_frame(ink)), stepped)
+    return ink, bool(two_inks or guessed or cluttered)
+
+
+def _is_stamped(ink: Bitmap, found: Separation) -> bool:
+    """A stamp in the pen's colour never comes away whole. It shows as a box too small for the writing, or a rim."""
+    if found.rules.level and len(found.rules.upright) >= 2:
+        ends = [line.row for line in found.rules.upright]
+        before, after = np.count_nonzero(ink[:, : int(min(ends))]), np.count_nonzero(ink[:, int(max(ends)) :])
+        if max(ends) - min(ends) > 0.2 * ink.shape[1] and before + after > MAX_OUTSIDE * np.count_nonzero(ink):
+            return True
+    return bool(found.captions) and surrounds(ink, found.unruled & found.printed)
+
+
+def _placed(marks: Marks, ink: Bitmap, mixed_with_print: bool, stepped: bool) -> Handwriting:
+    page, ink = marks.page.cropped(bounds(ink)), tight(ink)
+    return Handwriting(page, ink, mixed_with_print or has_frame(ink), stepped)

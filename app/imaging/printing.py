@@ -10,7 +10,7 @@ from app.imaging.bitmaps import Choice, Pieces, grown
 from app.imaging.captions import LONG_ROW, Caption, erase_captions, find_captions
 from app.imaging.ink import Bitmap
 from app.imaging.lines import Line
-from app.imaging.rules import Rules
+from app.imaging.rules import PARALLEL, Rules
 from app.imaging.tracing import Floats
 
 
@@ -37,11 +37,15 @@ def remove_print(marks: Bitmap, rules: Rules, tallest_letter: float) -> Separati
 
 
 def _rows_of_print(pieces: Pieces, tallest: float, skew: float) -> list[Caption]:
+    counted = find_captions(pieces, tallest, skew)
     rows = find_baselines(pieces.bitmap, tallest, skew)
+    longest = max(counted, key=lambda caption: caption.letters, default=None)
+    if longest and abs(longest.slope - skew) > PARALLEL / 2:  # A rubber stamp is seldom set down square.
+        rows += find_baselines(pieces.bitmap, tallest, longest.slope)
     # A few neat letters in the midst of handwriting are more likely part of it.
     captions = [
         caption
-        for caption in find_captions(pieces, tallest, skew)
+        for caption in counted
         if caption.letters >= LONG_ROW or any(caption.overlaps(row) for row in rows) or not caption.is_crossed(pieces)
     ]
     for row in rows:

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
 from app.evaluation.cheques import LAYOUTS, cheque, cheque_with_boxes, clearing_image
-from app.imaging.bitmaps import padded
+from app.imaging.bitmaps import grown, padded
 from app.imaging.ink import Box, Reading
 from app.imaging.pipeline import extract
 from tests.imaging.specimens import likeness, needs_review, on_paper, read, refusal, saved, signature
@@ -75,3 +75,18 @@ def test_what_is_not_a_cheque_is_not_called_unsigned() -> None:
     assert refusal(on_paper(signature()), document="cheque").code == "not_a_cheque"
     sideways = cheque([signature()], 1).transpose(Image.Transpose.ROTATE_90)
     assert refusal(clearing_image(sideways), document="cheque").code == "not_a_cheque"
+
+
+def test_a_heavy_pen_is_not_taken_for_a_logo() -> None:
+    heavy = grown(np.pad(signature(), 3), 3)
+    image, (box,) = cheque_with_boxes([heavy], 1)
+    assert read(clearing_image(image), document="cheque").box == pytest.approx(np.array(box) * 2 / 3, abs=6)
+
+
+def test_a_watermark_under_the_signature_is_paper() -> None:
+    image, (box,) = cheque_with_boxes([signature()], 2)
+    watermark = Image.new("RGB", image.size, "white")
+    for x in range(box.x, box.x + box.width, 130):
+        watermark.paste("#b4b4b4", (x, box.y - 30, x + 50, box.y + box.height + 30))
+    found = read(saved(ImageChops.multiply(image, watermark), "JPEG", quality=85), document="cheque")
+    assert likeness(found, signature()) > 0.9

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from app.imaging.bitmaps import Pieces, bounds, crop
+from app.imaging.ink import Box
 from tests.imaging.specimens import MARGIN, in_colour, likeness, needs_review, on_paper, read, refusal, saved, signature
 
 SEEDS = range(1, 5)
@@ -200,3 +201,61 @@ def test_what_is_not_a_signature_is_refused_with_its_cause(name: str) -> None:
 def test_a_coarse_signature_is_noted_but_not_sent_to_review() -> None:
     found = read(ImageOps.contain(on_paper(signature(), 5), (110, 110)))
     assert [(finding.code, finding.needs_review) for finding in found.findings] == [("low_resolution", False)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_box_that_a_sheet_feeder_made_wavy_goes(seed: int) -> None:
+    page = on_paper(signature(seed))
+    box = Image.new("L", page.size, 255)
+    ImageDraw.Draw(box).rectangle((20, 20, page.width - 20, page.height - 20), outline=0, width=4)
+    y, x = np.indices((page.height, page.width), np.float32)
+    wavy = cv2.remap(np.asarray(box), x, y + np.sin(x / 70), cv2.INTER_NEAREST, borderValue=255)
+    assert_clean(ImageChops.darker(page, Image.fromarray(wavy)), seed)
+
+
+def test_a_loop_that_dips_into_a_rule_stays_closed() -> None:
+    page = on_paper(signature(), 130)
+    draw, row = ImageDraw.Draw(page), page.height - 40
+    draw.ellipse((200, row - 70, 360, row + 1), outline=0, width=3)
+    expected = read(page).ink.pixels
+    draw.line((0, row, page.width, row), 0, 3)
+    found = read(page)
+    assert likeness(found, expected) > 0.98
+    assert len(Pieces.of(~found.ink.pixels)) >= len(Pieces.of(~expected)) - 1
+
+
+def test_a_printed_name_whose_letters_have_run_together_goes() -> None:
+    page = on_paper(signature())
+    draw = ImageDraw.Draw(page)
+    for place, letter in enumerate("HUMMINGBIRDMINING"):
+        draw.text((150 + 15 * place, page.height - 55), letter, 0, font_size=28)
+    page = page.point(lambda level: 255 * (level > 127))
+    assert len(Pieces.of(np.asarray(page)[-55:] == 0)) < 12
+    assert_clean(page)
+
+
+def test_a_stroke_along_a_printed_name_of_another_colour_is_kept() -> None:
+    page = on_paper(signature())
+    y = page.height - 40
+    ImageDraw.Draw(page).line((200, y - 70, 230, y, 330, y + 4), 0, 4)
+    name = Image.new("L", page.size, 255)
+    ImageDraw.Draw(name).text((150, y), "JORDAN EXAMPLE, DIRECTOR", 0, anchor="lm", font_size=26)
+    both = ImageChops.multiply(in_colour(page, "#141c70", "white"), in_colour(name, "#909090", "white"))
+    assert likeness(read(both), read(page).ink.pixels) > 0.98
+
+
+@pytest.mark.parametrize("degrees", [0, 10, -15])
+def test_a_rectangular_stamp_in_the_pens_colour_needs_review(degrees: int) -> None:
+    page = on_paper(signature(), 110)
+    stamp, (x, y) = Image.new("L", page.size, 255), (page.width // 2, page.height // 2)
+    ImageDraw.Draw(stamp).rectangle((x - 150, y - 110, x + 150, y + 110), outline=0, width=4)
+    ImageDraw.Draw(stamp).text((x, y), "Director", 0, anchor="mm", font_size=34)
+    stamp = stamp.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=255)
+    assert needs_review(read(ImageChops.darker(page, stamp)))
+
+
+def test_a_region_leaves_out_what_runs_on_beyond_it() -> None:
+    page, (height, width) = on_paper(signature(), 120), signature().shape
+    ImageDraw.Draw(page).arc((300, 20, 380, 105), 0, 360, 0, 4)
+    for region in Box(90, 80, width + 60, height + 70), Box(120, 120, width, height):
+        assert np.array_equal(read(page, region=region).ink.pixels, signature())
