@@ -226,11 +226,10 @@ def test_a_loop_that_dips_into_a_rule_stays_closed() -> None:
 
 def test_a_printed_name_whose_letters_have_run_together_goes() -> None:
     page = on_paper(signature())
-    draw = ImageDraw.Draw(page)
-    for place, letter in enumerate("HUMMINGBIRDMINING"):
-        draw.text((150 + 15 * place, page.height - 55), letter, 0, font_size=28)
+    name = "HUMMINGBIRD MINING LIMITED"
+    ImageDraw.Draw(page).text((150, page.height - 55), name, 0, font_size=26, stroke_width=2)
     page = page.point(lambda level: 255 * (level > 127))
-    assert len(Pieces.of(np.asarray(page)[-55:] == 0)) < 12
+    assert len(Pieces.of(np.asarray(page)[-60:] == 0)) < 0.7 * len(name)
     assert_clean(page)
 
 
