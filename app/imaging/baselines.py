@@ -21,6 +21,7 @@ EVIDENCE = 6.5
 FEWEST_STEMS = 1.1  # That cross the middle of a row, for each letter height of its length.
 ASCENDERS = (1.2, 1.6)  # In heights of the small letters.
 MAX_TIPS = 12_000  # More is noise or a page of text, which the quality gate refuses.
+SKIP = 32  # Pixels of paper that are passed over at once.
 FOOT, HEAD = 1, -1
 X, Y, KIND, BASE = range(4)  # The columns of an array of tips. The base is the width of the ink just behind a tip.
 
@@ -69,6 +70,10 @@ def _tips(ink: Bitmap) -> Floats:
     for y in range(1, rows - 1):  # Ink that the edge of the picture cuts off ends on a line too.
         row, end = ink[y], 0
         while end < columns and count < MAX_TIPS:
+            while end + SKIP <= columns and not _any(row, end, end + SKIP):
+                end += SKIP
+            while end < columns and not row[end]:
+                end += 1
             start = end
             while end < columns and row[end]:
                 end += 1
@@ -85,7 +90,7 @@ def _tips(ink: Bitmap) -> Floats:
 @njit(cache=True, nogil=True)
 def _any(row: Bitmap, start: int, end: int) -> bool:
     found = False
-    for x in range(max(start, 0), min(end, len(row))):
+    for x in range(np.uint64(max(start, 0)), np.uint64(min(end, len(row)))):  # Unsigned, so that it vectorises.
         found |= row[x]
     return found
 

@@ -51,7 +51,12 @@ class Pieces:
         return kept.reshape(self.bitmap.shape)
 
     def without(self, unwanted: Choice) -> "Pieces":
-        return Pieces.of(self.only(~unwanted)) if unwanted.any() else self
+        if not unwanted.any():
+            return self
+        kept, labels, inked = ~unwanted, np.zeros_like(self.labels), np.flatnonzero(self.bitmap)
+        labels.ravel()[inked] = (np.cumsum(kept) * kept)[self.labels.ravel()[inked] - 1]
+        measures = self.left, self.top, self.width, self.height, self.area
+        return Pieces(labels > 0, labels, *(measure[kept] for measure in measures))
 
     def area_in(self, mask: Bitmap) -> NDArray[np.intp]:
         """How many pixels of each piece lie in the mask."""

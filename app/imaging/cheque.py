@@ -21,6 +21,7 @@ TALLEST_LETTER = 2.2  # Units. Captions are set in 6 to 12 point, and the MICR l
 SMALL_PRINT = 1.7
 # Shares of the cheque's height and width.
 HEADING = 0.3  # Above this are only the bank's name and the date.
+LEFT_MARGIN = 0.2  # No signature reaches so far left, so that part needs no cleaning.
 ZONE_TOP, ZONE_LEFT = 0.56, 0.42  # The bulk of a signature is below and right of these.
 CODE_LINE = 0.83  # Low marks wholly below this are the MICR line.
 AMOUNT = 0.52  # The box for the figures ends above this.

@@ -12,6 +12,7 @@ SIZE = 200  # Pixels along the longer side, at which the outline is examined.
 SMALLEST_RING = 12  # Its radius in pen widths. A round letter has up to 9, and a stamp over 20.
 STAMP = (16, 45)  # Its least sides in pen widths. The squares in a Chinese character are smaller.
 ARM = 8  # Steps along the outline, either side of a corner.
+TILT, FIRST_TILT = np.exp(0.012j), np.exp(-13 * 0.012j)  # So short an arm gives its direction only to 8 degrees.
 SPOKES = 72
 
 
@@ -105,12 +106,15 @@ def _has_rectangle(ink: Bitmap, outline: NDArray[np.int32], short: float, long: 
         corner = points[index]
         one, other = points[index - ARM] - corner, points[index + ARM] - corner
         turn = other * one.conjugate()
-        if min(abs(one), abs(other)) < ARM - 1 or abs(turn.real) > 0.25 * abs(turn):
+        if abs(turn.real) > 0.26 * abs(turn.imag) or min(abs(one), abs(other)) < ARM - 1:
             continue
-        for tilt in range(-12, 13):
-            along = one / abs(one) * np.exp(0.012j * tilt)
+        along = one / abs(one) * FIRST_TILT
+        for _ in range(25):
+            along *= TILT
             across = along * (1j if turn.imag > 0 else -1j)
             start = corner + 0.5 * (along + across)
+            if not _at(ink, start + (short - 1) * along) and not _at(ink, start + (short - 1) * across):
+                continue
             length, breadth = _run(ink, start, along), _run(ink, start, across)
             if min(length, breadth) >= short and max(length, breadth) >= long:
                 for slack in range(16):  # A side is followed a little past its corner, through the other's width.

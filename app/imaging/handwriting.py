@@ -58,7 +58,9 @@ def cheque_signatures(marks: Marks) -> list[Handwriting]:
     top = int(cheque.HEADING * outline.height)
     marks = marks.cropped(outline._replace(y=outline.y + top, height=outline.height - top))
     unit = outline.width / 100
-    found = remove_print(marks.bitmap, find_cheque_rules(marks.bitmap), cheque.TALLEST_LETTER * unit)
+    rules = find_cheque_rules(marks.bitmap)
+    marks = replace(marks, bitmap=marks.bitmap & (np.arange(outline.width) >= cheque.LEFT_MARGIN * outline.width))
+    found = remove_print(marks.bitmap, rules, cheque.TALLEST_LETTER * unit)
     writing = without_bar_codes(found.writing, unit)
     found = replace(found, writing=writing, printed=marks.bitmap & ~writing.bitmap)
     if not (found.captions or found.rules.level):
