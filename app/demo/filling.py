@@ -79,7 +79,7 @@ def _todays_work(bank: Bank) -> None:
     _present(bank, "1003", _CUSTOMERS["1003"].genuine(0), "480.00")  # A pasted reference.
     for account in ("1004", "1005", "1006"):
         _present(bank, account, _CUSTOMERS[account].forgery(50, error=0.6), "1250.00")
-    changed = _present(bank, "1005", _CUSTOMERS["1005"].genuine(50, drift=1.2), "75.00")
+    changed = _present(bank, "1005", _CUSTOMERS["1005"].genuine(50, drift=0.8), "75.00")
     contest(bank, TELLER, changed.id, Claim(actual="genuine", note="Signed in front of me, with a passport."))
     witnessed = _png(_CUSTOMERS["1006"].genuine(51))
     propose_reference(bank, TELLER, "C1006", witnessed, Reading(), "Taken at the counter today.")

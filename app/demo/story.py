@@ -42,6 +42,6 @@ def tell_story(bank: Bank) -> Iterator[str]:
     yield correct(first, "forged")
     yield told("The same forgery comes again.", present(skilled))
 
-    yield told("The customer's hand has changed.", changed := present(customer.genuine(5, drift=0.9)))
+    yield told("The customer's hand has changed.", changed := present(customer.genuine(5, drift=0.7)))
     yield correct(changed, "genuine")
-    yield told("The customer signs the new way once more.", present(customer.genuine(6, drift=0.9)))
+    yield told("The customer signs the new way once more.", present(customer.genuine(6, drift=0.7)))

@@ -47,8 +47,8 @@ class Verdict(BaseModel):
     def held(self, at_best: Decision, reason: Reason) -> "Verdict":
         """With one more finding, which can harden the decision and never changes the score."""
         decision = strictest(self.decision, at_best)
-        # What changed the decision is said first.
-        reasons = [*self.reasons, reason] if decision == self.decision else [reason, *self.reasons]
+        # A finding that would give this decision by itself is said first.
+        reasons = [reason, *self.reasons] if at_best == decision != "accept" else [*self.reasons, reason]
         return self.model_copy(update={"decision": decision, "reasons": reasons})
 
     def has(self, code: str) -> bool:

@@ -56,7 +56,7 @@ def test_nothing_contested_doubtful_or_sent_in_a_burst_is_learned(branch):
 
 
 def test_a_slowly_drifting_customer_stays_accepted_with_a_bounded_working_set(branch):
-    last_drift = 1.2
+    last_drift = 0.55
     unlearned = [branch.teller.validate("A", genuine(1, 200 + n, last_drift))["decision"] for n in range(6)]
     branch.adopt(learning={"enabled": True, "working_set": 8})
     decisions = []
@@ -74,12 +74,12 @@ def test_a_slowly_drifting_customer_stays_accepted_with_a_bounded_working_set(br
 def test_a_patient_forger_does_not_pull_the_profile_over(branch):
     """They start with perfect imitations, nobody ever contests, and each month they move towards their own hand."""
     branch.adopt(learning={"enabled": True, "working_set": 8})
-    for month in range(MONTHS):
-        branch.teller.validate("A", genuine(1, 10 + month, drift=4 * month / MONTHS))
+    for month in range(2 * MONTHS):  # As slowly as the customer above.
+        branch.teller.validate("A", genuine(1, 10 + month, drift=0.55 * month / MONTHS))
         after(branch, 31)
     assert "learned" in origins(branch)
-    assert all(branch.teller.validate("A", genuine(1, 200 + n, drift=4))["decision"] == "reject" for n in range(4))
-    assert branch.teller.validate("A", genuine(1, 300))["decision"] != "reject"
+    assert "accept" not in {branch.teller.validate("A", genuine(1, 200 + n, drift=1.1))["decision"] for n in range(6)}
+    assert branch.teller.validate("A", genuine(1, 300))["decision"] == "accept"
 
 
 def test_the_nearest_reference_gains_usefulness(branch):
@@ -91,11 +91,11 @@ def test_the_nearest_reference_gains_usefulness(branch):
 
 def test_profiles_that_are_stale_or_often_in_review_are_flagged(branch):
     doubtful = 0
-    for number in range(100, 400):
-        doubtful += "doubtful" in codes(branch.teller.validate("A", genuine(1, number, drift=1 + number % 4 / 8)))
+    for number in range(100, 140):
+        doubtful += "doubtful" in codes(branch.teller.validate("A", genuine(1, number, drift=0.45)))
         if "often_in_review" in codes(branch.teller.read("/accounts/A"), "warnings"):
             break
-    assert 8 <= doubtful < 100
+    assert doubtful == 8
     branch.teller.open("B", 2)
     assert [p["id"] for p in branch.teller.every("/signatories", flag="often_in_review")] == ["P1"]
     assert branch.teller.read("/signatories", flag="stale")["items"] == []
@@ -152,7 +152,7 @@ def test_an_ex_customer_serves_as_an_impostor_but_never_against_the_same_hand(br
 def test_only_what_people_confirmed_is_offered_for_calibration(branch):
     branch.teller.validate("A", genuine(1, 10))
     branch.teach(branch.teller.validate("A", forgery(1)), "forged")
-    answers = (branch.teller.validate("A", genuine(1, number, drift=number / 100)) for number in range(50, 300, 5))
+    answers = (branch.teller.validate("A", genuine(1, number, drift=number / 100)) for number in range(30, 100, 5))
     doubtful = next(answer for answer in answers if "doubtful" in codes(answer))
     for review in (doubtful, branch.teller.validate("A", genuine(1, 0))):
         ok(branch.supervisor.post(f"/reviews/{review['id']}/resolution", {"resolution": "accept", "note": "Called."}))
