@@ -5,7 +5,7 @@ import os
 
 import typer
 
-from app.cli import audit, batch, cards, demo, encryption, keys, serve
+from app.cli import audit, batch, calibrate, cards, demo, encryption, evaluate, keys, serve
 
 cli = typer.Typer(
     help="Handwritten-signature verification for banks. Settings come from COUNTERSIGN_* environment variables.",
@@ -21,6 +21,8 @@ cli.command()(demo.demo)
 cli.command()(batch.batch)
 cli.command("import")(cards.import_accounts)
 cli.command("export")(cards.export_accounts)
+cli.command()(evaluate.evaluate)
+cli.command()(calibrate.calibrate)
 cli.add_typer(keys.cli, name="keys")
 cli.add_typer(audit.cli, name="audit")
 cli.add_typer(encryption.cli, name="encryption")

@@ -27,6 +27,7 @@ _SHAPES = [
 ]
 _NATURAL_VARIATION = 0.07
 _FORGER_ERROR = 0.25
+_MOST_WARP = 0.3  # More could flatten the writing to a line.
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def _disturbed(paths: list[Path], rng: np.random.Generator, amount: float) -> li
     sizes = [len(path) for path in paths]
     misses = rng.normal(0, amount, (sum(sizes), 2))
     wander = np.cumsum(rng.normal(0, amount, misses.shape), axis=0) * (0.4, 0.15)
-    warp = np.eye(2) + rng.normal(0, amount, (2, 2)) * [[0.5, 0.25], [0.6, 0.6]]
+    warp = np.eye(2) + np.clip(rng.normal(0, amount, (2, 2)) * [[0.5, 0.25], [0.6, 0.6]], -_MOST_WARP, _MOST_WARP)
     return np.split((np.concatenate(paths) + misses + wander) @ warp, np.cumsum(sizes)[:-1])
 
 

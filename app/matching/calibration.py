@@ -1,16 +1,25 @@
 """What `countersign calibrate` fits, and the service loads."""
 
+import hashlib
 import math
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-METHOD_VERSION = "strokes-1"
+from app.matching import strokes
+from app.matching.strokes.fusion import Fusion
+from app.matching.strokes.vocabulary import shipped_vocabulary
+
 SHIPPED = Path(__file__).with_name("calibration.json")
-Values = NDArray[np.float64]
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class BadCalibration(ValueError):
+    """The file cannot be used. The message names the cause."""
 
 
 class Thresholds(NamedTuple):
@@ -18,35 +27,93 @@ class Thresholds(NamedTuple):
     reject: float
 
 
-class Tier(BaseModel):
-    references: int
-    weights: tuple[float, ...]
-    usual_weights: tuple[float, ...]
-    offsets: tuple[float, ...]
-    accept: float
-    reject: float
-
-    def contributions(self, values: Values, usual: Values | None) -> Values:
-        parts: Values = values * self.weights + self.offsets
-        return parts if usual is None else parts + usual * self.usual_weights
+class _Checked(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Calibration(BaseModel):
-    version: str
-    alpha: float
-    kappa: float
-    false_accept_rate: float
-    false_reject_rate: float
+class Tier(_Checked):
+    """What holds for one number of references."""
+
+    references: int = Field(ge=1)
+    accept: float = Field(ge=0)
+    reject: float = Field(le=0)
+    tail: float = Field(gt=0)  # The rise in `accept` that lets e times fewer forgeries through.
+    fusion: Fusion
+
+
+class Calibration(_Checked):
+    method: str
+    vocabulary: str
+    fitted_on: dict[str, int]  # Writers, by set.
+    false_accept_rate: Share
+    false_reject_rate: Share
+    alpha: float = Field(gt=0)
+    kappa: float = Field(gt=0)
     tiers: tuple[Tier, ...]
 
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        counts = [tier.references for tier in self.tiers]
+        if counts[:1] != [1] or counts != sorted(set(counts)):
+            raise ValueError("tiers must start at 1 reference and rise")
+        if self.kappa < self.alpha:
+            raise ValueError("kappa must not be less than alpha")
+        return self
+
+    @cached_property
+    def version(self) -> str:
+        """A digest of the contents, so that even a file edited by hand cannot pass for another."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+
     def tier(self, references: int) -> Tier:
-        return [tier for tier in self.tiers if tier.references <= references][-1]
+        if references < len(self._ladder):
+            return self._ladder[max(references, 1) - 1]
+        # Each further reference is one more chance for a forgery to resemble something.
+        last = self.tiers[-1]
+        return last.model_copy(update={"accept": last.accept + math.log(references / last.references)})
 
     def thresholds(self, references: int, false_accept_rate: float | None = None) -> Thresholds:
+        """At another rate than the fitted one, the forgeries' scores are taken to fall off exponentially."""
         tier = self.tier(references)
-        stricter = math.log(self.false_accept_rate / (false_accept_rate or self.false_accept_rate))
-        return Thresholds(tier.accept + stricter, tier.reject)
+        stricter = tier.tail * math.log(self.false_accept_rate / (false_accept_rate or self.false_accept_rate))
+        return Thresholds(max(tier.accept + stricter, tier.reject), tier.reject)
+
+    @cached_property
+    def _ladder(self) -> list[Tier]:
+        """A tier for every number of references up to the last fitted one."""
+        ladder = [self.tiers[0]]
+        for low, high in pairwise(self.tiers):
+            for references in range(low.references + 1, high.references):
+                share = math.log(references / low.references, high.references / low.references)
+                ladder.append(Tier(**_between(low.model_dump(), high.model_dump(), share) | {"references": references}))
+            ladder.append(high)
+        return ladder
+
+
+class _Header(BaseModel):
+    method: str
 
 
 def load_calibration(path: Path | None = None) -> Calibration:
-    return Calibration.model_validate_json((path or SHIPPED).read_bytes())
+    path = path or SHIPPED
+    refit = "Run `countersign calibrate` again with this version."
+    try:
+        text = path.read_bytes()
+        if (method := _Header.model_validate_json(text).method) != strokes.VERSION:
+            raise BadCalibration(f"{path} was fitted for {method}, and this is {strokes.VERSION}. {refit}")
+        calibration = Calibration.model_validate_json(text)
+    except OSError as error:
+        raise BadCalibration(f"{path} cannot be read: {error.strerror}.") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
+        raise BadCalibration(f"{path} is not a calibration file: {cause}.") from error
+    if calibration.vocabulary != shipped_vocabulary().digest:
+        raise BadCalibration(f"{path} was fitted with another stroke vocabulary than the installed one. {refit}")
+    return calibration
+
+
+def _between(low: Any, high: Any, share: float) -> Any:
+    if isinstance(low, dict):
+        return {name: _between(value, high[name], share) for name, value in low.items()}
+    return (np.multiply(low, 1 - share) + np.multiply(high, share)).tolist()

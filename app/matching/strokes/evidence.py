@@ -1,14 +1,16 @@
-"""From cues to a score: the log-likelihood ratio of genuine against skilled forgery."""
+"""One signature against one template: the score, and the cues that it is the sum of."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from app.matching.calibration import Calibration
-from app.matching.strokes.cues import CUES, measure, stroke_distance
+from app.matching.strokes.cues import CUES, compare, forgers_strokes, measure
 from app.matching.strokes.features import Strokes
-from app.matching.strokes.pairing import pair
 from app.matching.strokes.template import Template
+
+if TYPE_CHECKING:
+    from app.matching.calibration import Calibration
 
 
 @dataclass(frozen=True)
@@ -25,22 +27,33 @@ class Evidence:
     score: float
     cues: tuple[Cue, ...]
     nearest: int
-    distances: tuple[float, ...]
+    distances: tuple[float, ...]  # To each reference.
 
 
-def weigh(questioned: Strokes, template: Template, calibration: Calibration) -> Evidence:
-    pairings = [pair(questioned, reference) for reference in template.references]
-    values, usual = measure(questioned, template.references, pairings), template.usual
-    parts = calibration.tier(len(template.references)).contributions(values, usual)
-    cues = tuple(
-        Cue(
-            cue.name,
-            float(np.exp(values[i])),
-            None if usual is None else float(np.exp(usual[i])),
-            float(parts[i]),
-            cue.agrees if parts[i] >= 0 else cue.differs,
-        )
-        for i, cue in enumerate(CUES)
-    )
-    distances = tuple(map(stroke_distance, pairings))
-    return Evidence(float(parts.sum()), cues, distances.index(min(distances)), distances)
+def weigh(questioned: Strokes, template: Template, calibration: "Calibration") -> Evidence:
+    fusion = calibration.tier(len(template.references)).fusion
+    comparisons = [compare(questioned, reference) for reference in template.references]
+    measures = measure(questioned, comparisons)
+    parts = fusion.parts(measures, template.usual, template.complexity)
+
+    values, usual = np.exp(np.reshape([measures, template.usual], (2, len(CUES), -1)).mean(axis=2)).tolist()
+    cues = [
+        Cue(name, value, own if len(comparisons) > 1 else None, part, agrees if part >= 0 else differs)
+        for (name, agrees, differs), value, own, part in zip(CUES, values, usual, parts.cues.tolist(), strict=True)
+    ]
+    plain = template.complexity[0] < fusion.complexity_centre[0]
+    length = float(np.exp(template.complexity[0]))
+    cues.append(Cue("complexity", length, None, float(parts.complexity), _PLAIN if plain else _ELABORATE))
+    if template.forgeries:
+        likeness = forgers_strokes(questioned, comparisons, [compare(questioned, one) for one in template.forgeries])
+        penalty = float(fusion.penalty(likeness))
+        cues.append(Cue("known_forgeries", float(np.exp(likeness)), None, 0 - penalty, _LIKE if penalty else _UNLIKE))
+
+    distances = tuple(comparison.distance for comparison in comparisons)
+    return Evidence(sum(cue.contribution for cue in cues), tuple(cues), distances.index(min(distances)), distances)
+
+
+_PLAIN = "This signatory's signature is fairly plain, so a likeness proves less."
+_ELABORATE = "This signatory's signature is elaborate enough for a likeness to count in full."
+_LIKE = "Some of its strokes are more like a known forgery's than like the references'."
+_UNLIKE = "It takes nothing from the known forgeries."

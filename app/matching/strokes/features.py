@@ -1,67 +1,62 @@
-"""One signature as the method sees it: points along the pen's path, each with a descriptor at every scale."""
+"""One signature as the method sees it: points along the pen's path, described in each of three views."""
 
 import struct
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from app.imaging.ink import Bitmap
 from app.matching.strokes.skeleton import Floats
-from app.matching.strokes.surroundings import Surroundings, survey
-from app.matching.strokes.vocabulary import Vocabulary, shipped_vocabulary
+from app.matching.strokes.surroundings import VIEWS, Surroundings, survey
+from app.matching.strokes.vocabulary import Vocabulary, project, shipped_vocabulary
 
-NEIGHBOURS = 6
-_HEADER = struct.Struct("<HHH2x")  # Scales, points, descriptor length.
+UNIT = 127  # A descriptor's length, once it is stored as bytes.
+_HEADER = struct.Struct(f"<{1 + len(VIEWS)}I")  # A descriptor's size, then the number of points in each view.
+
+
+class Layer(NamedTuple):
+    """The points of one view."""
+
+    places: Floats  # (points, 2)
+    rarity: Floats  # (points,): the distance to the nearest stroke that is common in other people's writing.
+    descriptors: NDArray[np.int8]  # (points, size)
 
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
-    places: Floats  # (points, 2)
-    rarity: Floats  # (scales, points)
-    neighbours: NDArray[np.int16]  # (points, NEIGHBOURS)
-    descriptors: NDArray[np.int8]  # (scales, points, length)
+    layers: tuple[Layer, ...]  # Finest first.
 
     @classmethod
     def of(cls, surroundings: Surroundings, vocabulary: Vocabulary) -> "Strokes":
-        descriptors = vocabulary.project(surroundings.histograms)
-        places = surroundings.places
-        return cls(places, vocabulary.rarity(descriptors), _neighbours(places), np.rint(descriptors * 127).astype("i1"))
+        layers = []
+        for view, (places, histograms) in enumerate(zip(surroundings.places, surroundings.histograms, strict=True)):
+            descriptors = project(histograms, vocabulary.projection[view], vocabulary.origin[view])
+            rarity = np.maximum(1 - (vocabulary.common[view].T @ descriptors.T).max(axis=0), 1e-3)
+            layers.append(Layer(places, rarity, np.rint(descriptors * UNIT).astype(np.int8)))
+        return cls(tuple(layers))
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in vars(self).values())
+        return sum(array.nbytes for layer in self.layers for array in layer)
 
     def to_bytes(self) -> bytes:
-        return b"".join([_HEADER.pack(*self.descriptors.shape), *(array.tobytes() for array in vars(self).values())])
+        header = _HEADER.pack(self.layers[0].descriptors.shape[1], *(len(layer.places) for layer in self.layers))
+        return b"".join([header, *(array.tobytes() for layer in self.layers for array in layer)])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Strokes":
-        scales, points, length = _HEADER.unpack_from(data)
-        layout = [("f4", (points, 2)), ("f4", (scales, points)), ("i2", (points, NEIGHBOURS))]
-        fields = np.dtype([("", *field) for field in (*layout, ("i1", (scales, points, length)))])
+        size, *counts = _HEADER.unpack_from(data)
         # Writable, as Numba would compile every kernel again for read-only arrays.
-        return cls(*np.frombuffer(bytearray(data), fields, offset=_HEADER.size)[0])
+        buffer, start, layers = bytearray(data), _HEADER.size, []
+        for count in counts:
+            floats = np.frombuffer(buffer, np.float32, 3 * count, start)
+            descriptors = np.frombuffer(buffer, np.int8, size * count, start + floats.nbytes)
+            layers.append(Layer(floats[:-count].reshape(count, 2), floats[-count:], descriptors.reshape(count, size)))
+            start += floats.nbytes + descriptors.nbytes
+        return cls(tuple(layers))
 
 
 def describe(pixels: Bitmap) -> Strokes:
     return Strokes.of(survey(pixels), shipped_vocabulary())
-
-
-@njit(cache=True, nogil=True)
-def _neighbours(places: Floats) -> NDArray[np.int16]:
-    """Each point's nearest others. A signature with too few points makes up the number with the point itself."""
-    nearest = np.empty((len(places), NEIGHBOURS), np.int16)
-    gaps = np.empty(NEIGHBOURS, np.float32)
-    for i in range(len(places)):
-        nearest[i], gaps[:] = i, np.inf
-        for j in range(len(places)):
-            gap = (places[i, 0] - places[j, 0]) ** 2 + (places[i, 1] - places[j, 1]) ** 2
-            if gap < gaps[-1] and j != i:
-                rank = NEIGHBOURS - 1
-                while rank and gaps[rank - 1] > gap:
-                    nearest[i, rank], gaps[rank] = nearest[i, rank - 1], gaps[rank - 1]
-                    rank -= 1
-                nearest[i, rank], gaps[rank] = j, gap
-    return nearest

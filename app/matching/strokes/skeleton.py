@@ -15,20 +15,59 @@ Floats = NDArray[np.float32]
 SPREAD = 60.0  # Geometric mean of the ink's two standard deviations, in pixels: about a signature's at 300 dpi.
 LONGEST_SIDE = 900  # A ruled line has almost no height, and would otherwise be enlarged without limit.
 MARGIN = 8  # Blank pixels all round, so that no filter reads outside the image.
-_INK_LEVEL = 90
+_INK_SHARE = 0.6
+_NEARBY = np.ones((5, 5), np.uint8)
+_PAPER_LEVEL = 40
+_BLUR = 1.1
+_PEN_WIDTH = 3.0
+_LARGEST_CHANGE = 3.0  # On each side of a stroke.
+_PEN_TIPS = [cv2.getStructuringElement(shape, (3, 3)) for shape in (cv2.MORPH_CROSS, cv2.MORPH_RECT)]  # In turn: round.
 
 
 def standard_size(pixels: Bitmap) -> Grey:
     """The ink's coverage, 0 to 255, scaled evenly to the standard spread."""
-    ink = np.ascontiguousarray(pixels).view(np.uint8)
-    moments = cv2.moments(ink, binaryImage=True)
-    if not moments["m00"]:
+    ink = np.require(pixels, np.bool_, ["C", "W"]).view(np.uint8)
+    if not ink.any():
         raise ValueError("the bitmap holds no ink")
-    spread = ((moments["mu20"] / moments["m00"] + 1) * (moments["mu02"] / moments["m00"] + 1)) ** 0.25
-    scale = min(SPREAD / spread, LONGEST_SIDE / max(ink.shape))
+    scale = min(SPREAD / _spread(ink), LONGEST_SIDE / max(ink.shape))
     size = math.ceil(ink.shape[1] * scale), math.ceil(ink.shape[0] * scale)
-    grey = cv2.resize(ink * np.uint8(255), size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    grey = ink * np.uint8(255)
+    while scale < 0.6 and min(grey.shape) > 1:  # Halving is far quicker than averaging over any other area.
+        grey, scale = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA).astype(np.uint8), 2 * scale
+    grey = cv2.resize(grey, size, interpolation=cv2.INTER_LINEAR).astype(np.uint8, copy=False)
     return np.pad(grey, MARGIN)
+
+
+@njit(cache=True, nogil=True)
+def _spread(ink: Grey) -> float:
+    rows, columns = np.zeros(ink.shape[0], np.int32), np.zeros(ink.shape[1], np.int32)
+    for y in range(ink.shape[0]):
+        row, total = ink[y], 0
+        for x in range(len(row)):
+            columns[x] += row[x]
+            total += row[x]
+        rows[y] = total
+    product = 1.0
+    for counts in (rows, columns):
+        places, shares = np.arange(len(counts)), counts / counts.sum()
+        product *= ((places - (places * shares).sum()) ** 2 * shares).sum() + 1
+    return float(product**0.25)
+
+
+def standard_pen(grey: Grey, line: Grey) -> Grey:
+    """Thicken or thin all strokes alike until their mean width is standard, whichever pen or scanner it was."""
+    change = (_PEN_WIDTH - cv2.sumElems(grey)[0] / 255 / cv2.countNonZero(line)) / 2
+    move, remaining = cv2.dilate if change > 0 else cv2.erode, min(abs(change), _LARGEST_CHANGE)
+    for step in range(math.ceil(remaining)):
+        share = min(remaining - step, 1)
+        grey = cv2.addWeighted(move(grey, _PEN_TIPS[step % 2]), share, grey, 1 - share, 0).astype(np.uint8, copy=False)
+    whole: Grey = np.maximum(grey, line * np.uint8(160))  # No stroke is thinned away.
+    return whole
+
+
+def blurred(grey: Grey) -> Grey:
+    """Enough to level the steps that a coarse scan leaves on an edge."""
+    return cv2.GaussianBlur(grey, (7, 7), _BLUR).astype(np.uint8, copy=False)
 
 
 def _removable() -> NDArray[np.bool_]:
@@ -73,24 +112,35 @@ def thin(ink: Grey) -> Grey:
 
 
 def centre_line(grey: Grey) -> Grey:
-    # A hairline covers less than half of each reduced pixel, and must not vanish.
-    return thin((grey >= min(_INK_LEVEL, max(int(grey.max()) // 2, 1))).view(np.uint8))
+    """The cut is relative to the darkest ink nearby: a hairline survives it, and a fat pen's loops stay open."""
+    soft = blurred(grey)
+    cut = cv2.convertScaleAbs(cv2.dilate(soft, _NEARBY), alpha=_INK_SHARE)
+    line = thin(((soft >= cut) & (soft > min(_PAPER_LEVEL, soft.max() // 2))).view(np.uint8))
+    if not line.any():
+        raise ValueError("the bitmap holds too little ink")
+    return line
 
 
 @njit(cache=True, nogil=True)
-def spaced_points(line: Grey, gap: int) -> Floats:
-    """(points, 2): x and y of pixels on the centre line, no two of them closer than `gap`."""
-    free = line.copy()
-    height, width = free.shape
-    ys, xs = np.nonzero(line)
-    points, count = np.empty((len(xs), 2), np.float32), 0
-    for index in np.argsort(xs, kind="mergesort"):
-        x, y = xs[index], ys[index]
-        if free[y, x]:
-            points[count, 0], points[count, 1] = x, y
+def line_points(line: Grey) -> Floats:
+    """(pixels, 2): x and y, from left to right."""
+    places = np.flatnonzero(line)
+    points = np.stack((places % line.shape[1], places // line.shape[1]), axis=1).astype(np.float32)
+    return points[np.argsort(points[:, 0], kind="mergesort")]
+
+
+@njit(cache=True, nogil=True)
+def spaced(points: Floats, gap: float) -> Floats:
+    """As many of the points, which run from left to right, as lie at least `gap` apart."""
+    kept, count, first = np.empty_like(points), 0, 0
+    for index in range(len(points)):
+        x, y = points[index, 0], points[index, 1]
+        while first < count and kept[first, 0] <= x - gap:
+            first += 1
+        for other in range(first, count):
+            if (kept[other, 0] - x) ** 2 + (kept[other, 1] - y) ** 2 < gap * gap:
+                break
+        else:
+            kept[count, 0], kept[count, 1] = x, y
             count += 1
-            for v in range(max(0, y - gap), min(height, y + gap)):
-                for u in range(x, min(width, x + gap)):
-                    if (v - y) ** 2 + (u - x) ** 2 < gap * gap:
-                        free[v, u] = 0
-    return points[:count]
+    return kept[:count]

@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from app.matching.strokes.cues import CUES, Values, measure, stroke_distance
+from app.matching.strokes.cues import MEASURES, Comparison, Values, compare, complexity, measure
 from app.matching.strokes.features import Strokes
-from app.matching.strokes.pairing import pair
+from app.matching.strokes.pairing import pair, reverse
 
-_OUTLIER_RATIO = 1.6
+_OUTLIER_RATIO = 1.6  # Of a reference's distance to its nearest sibling, to the median of those distances.
 
 
 @dataclass(frozen=True, eq=False)
 class Template:
     references: tuple[Strokes, ...]
     forgeries: tuple[Strokes, ...]
-    siblings: Values  # (references, cues + 1): each against the rest, then its distance to the nearest.
+    siblings: Values  # (references, MEASURES + 1): each against the rest, then its distance to the nearest.
 
     @property
     def baseline(self) -> bytes:
@@ -27,12 +28,18 @@ class Template:
     def nbytes(self) -> int:
         return self.siblings.nbytes + sum(strokes.nbytes for strokes in self.references + self.forgeries)
 
-    @property
-    def usual(self) -> Values | None:
-        return self.siblings[:, :-1].mean(axis=0) if len(self.siblings) else None
+    @cached_property
+    def usual(self) -> Values:
+        """(MEASURES,): the references measured against one another. Zeros, if there is only one."""
+        return self.siblings[:, :-1].mean(axis=0) if len(self.siblings) else np.zeros(MEASURES)
+
+    @cached_property
+    def complexity(self) -> Values:
+        return complexity(self.references)
 
     @property
     def outliers(self) -> tuple[int, ...]:
+        """The references that are unlike all the others."""
         if len(self.references) < 3:
             return ()
         nearest = self.siblings[:, -1]
@@ -42,18 +49,22 @@ class Template:
 def build_template(
     references: Sequence[Strokes], forgeries: Sequence[Strokes], baseline: bytes | None = None
 ) -> Template:
+    """`baseline` is that of an earlier template of the same references, and spares comparing them again."""
+    if not references:
+        raise ValueError("a template needs a reference")
     siblings = _siblings(references) if baseline is None else np.frombuffer(baseline)
-    return Template(tuple(references), tuple(forgeries), siblings.reshape(-1, len(CUES) + 1))
+    return Template(tuple(references), tuple(forgeries), siblings.reshape(-1, MEASURES + 1))
 
 
 def _siblings(references: Sequence[Strokes]) -> Values:
-    pairings = {}
-    for i, j in combinations(range(len(references)), 2):
-        pairings[i, j] = pair(references[i], references[j])
-        pairings[j, i] = pairings[i, j].reversed()
-    rows = []
-    for i, reference in enumerate(references):
-        if rest := [j for j in range(len(references)) if j != i]:
-            own = [pairings[i, j] for j in rest]
-            rows.append([*measure(reference, [references[j] for j in rest], own), min(map(stroke_distance, own))])
+    compared: list[list[Comparison]] = [[] for _ in references]
+    for (i, first), (j, second) in combinations(enumerate(references), 2):
+        pairing = pair(first, second)
+        compared[i].append(compare(first, second, pairing))
+        compared[j].append(compare(second, first, reverse(pairing)))
+    rows = [
+        [*measure(reference, own), min(comparison.distance for comparison in own)]
+        for reference, own in zip(references, compared, strict=True)
+        if own
+    ]
     return np.array(rows, np.float64)

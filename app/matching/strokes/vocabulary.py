@@ -1,5 +1,6 @@
 """What the method knows about handwriting at large: which differences matter, and which strokes are common."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,24 +14,29 @@ SHIPPED = Path(__file__).with_name("vocabulary.npz")
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    mean: Floats  # (scales, 1, histogram length)
-    projection: Floats  # (scales, histogram length, descriptor length)
-    common: Floats  # (scales, descriptor length, strokes): cluster centres, of unit length.
+    """The first axis of each array is the view."""
 
-    def project(self, histograms: Floats) -> Floats:
-        """(scales, points, descriptor length), each of unit length."""
-        projected = histograms @ self.projection - self.mean @ self.projection
-        lengths: Floats = np.sqrt(np.einsum("spd,spd->sp", projected, projected))[..., None]
-        return projected / np.maximum(lengths, 1e-6)
+    projection: Floats  # (views, histogram length, descriptor length)
+    origin: Floats  # (views, descriptor length): the mean histogram, projected.
+    common: Floats  # (views, descriptor length, strokes): cluster centres, of unit length.
 
-    def rarity(self, descriptors: Floats) -> Floats:
-        """(scales, points): each descriptor's distance to the nearest common stroke."""
-        nearest: Floats = (descriptors @ self.common).max(axis=2)
-        return np.maximum(1 - nearest, 1e-3)
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(b"".join(array.tobytes() for array in vars(self).values())).hexdigest()[:12]
 
     def save(self, path: Path) -> None:
         with path.open("wb") as file:
             np.savez_compressed(file, **{name: array.astype(np.float16) for name, array in vars(self).items()})
+
+
+def project(histograms: Floats, projection: Floats, origin: Floats) -> Floats:
+    """(points, descriptor length), each of unit length."""
+    return unit(histograms @ projection - origin)
+
+
+def unit(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.sqrt(np.einsum("pd,pd->p", vectors, vectors) + 1e-12)[:, None]
+    return scaled
 
 
 @cache
