@@ -22,6 +22,7 @@ from app.matching.pattern import Pattern
 from app.matching.sketch import sketch
 from app.services.enrolment import enrolling
 from app.services.revision import NewSample
+from app.services.searches import SHORTLIST
 from app.storage.tables import jobs, new_id
 from benchmarks.bench import Site, bank_of, idle_megabytes, median, read, row, table, timed, wait_for_jobs, writers_in
 from benchmarks.population import add_to_gallery
@@ -88,7 +89,7 @@ def index_alone(site, validation):
         index.put(new_id("sig"), code)
     each = tracemalloc.get_traced_memory()[0] / INDEXED
     tracemalloc.stop()
-    ms = median([timed(index.shortlist, sketch(Signer(seed).genuine(9)), 12) for seed in range(50)])
+    ms = median([timed(index.shortlist, sketch(Signer(seed).genuine(9)), SHORTLIST) for seed in range(50)])
 
     server = site.serve(site.installation())
     caller, before = server.caller(), idle_megabytes(server)

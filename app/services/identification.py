@@ -32,7 +32,7 @@ class Identification(BaseModel):
     id: str
     search: Search
     matched: bool = Field(description="False for a stranger: the first candidate is then merely the least unlike.")
-    threshold: float | None = Field(description="The score that a match needs in a gallery of this size.")
+    threshold: float | None = Field(description="The score that a match needs in a gallery of this size, with this runner-up.")
     candidates: list[Candidate] = Field(description="Best first.")
     references_checked: int
     references_total: int

@@ -17,8 +17,10 @@ from app.matching.thumbnail import thumbnail
 from app.services.bank import Bank
 from app.storage.profile_store import Enrolled
 
-SHORTLIST = 12
+SHORTLIST = 48
 CANDIDATES = 5
+_AT_A_TIME = 8
+_LEAD = 4.0  # Over the runner-up's score.
 _STRANGERS_STOPPED = 0.01  # The share of references that lie under the stopping threshold of another person's.
 
 
@@ -39,22 +41,30 @@ class Found(NamedTuple):
 
 
 def by_shortlist(bank: Bank, specimen: Specimen, count: int = SHORTLIST, wait: bool = False) -> Found:
+    """Down the shortlist, a few people at a time, until somebody matches beyond doubt."""
     with bank.gallery.current(wait) as index:
         names, people, references = index.shortlist(specimen.sketch, count), len(index), index.references
-    hits, checked = [], 0
+    hits: list[Hit] = []
+    checked, (least, certain) = 0, match_thresholds(people)
     for enrolled in still_enrolled(bank, names):
         profile = enrolled.profile
         evidence = strokes.weigh(specimen.strokes, profile.template, bank.calibration)
         nearest = profile.references[profile.counted[evidence.nearest]]
         hits.append(Hit(enrolled.id, evidence.score, nearest.id, evidence.distances[evidence.nearest]))
+        hits.sort(key=lambda hit: -hit.score)
         checked += len(profile.counted)
-    hits.sort(key=lambda hit: -hit.score)
-    threshold = match_threshold(bank, people)
+        if len(hits) % _AT_A_TIME == 0 and hits[0].score >= certain:
+            break
+    # A stranger who resembles one customer usually resembles the next almost as much.
+    threshold = min(max(hits[1].score + _LEAD, least), certain) if len(hits) > 1 else least
     return Found(hits[:CANDIDATES], bool(hits) and hits[0].score >= threshold, threshold, checked, references)
 
 
-def match_threshold(bank: Bank, people: int) -> float:
-    return bank.calibration.thresholds(4).accept + 0.5 * math.log(max(people, 1) / 1000)
+def match_thresholds(people: int) -> tuple[float, float]:
+    """The score that a clear leader needs, and the one that is enough by itself. A stranger's best score rises with
+    the logarithm of the number of people; the constants keep it under these 99 times in 100 on public data."""
+    least = -1.5 + 0.7 * math.log(1 + people / 200)
+    return least, least + 3
 
 
 def by_hausdorff(bank: Bank, pattern: Pattern, count: int = 3, besides: str | None = None, wait: bool = False) -> Found:

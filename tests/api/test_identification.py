@@ -3,7 +3,7 @@ import pytest
 from app.evaluation.generator import Signer
 from app.matching.manhattan import distance
 from app.matching.pattern import Pattern
-from app.services.searches import match_threshold
+from app.services.searches import match_thresholds
 from tests.rig.caller import ok, refused
 from tests.rig.signatures import genuine
 
@@ -64,7 +64,7 @@ def test_another_server_follows_enrolment_and_fix_without_a_rebuild(start, branc
 def test_the_threshold_for_a_match_rises_with_the_gallery(branch):
     branch.teller.open("A", 1)
     small = branch.supervisor.identify(genuine(1, 10))["threshold"]
-    assert small <= match_threshold(branch.bank, 10_000) < match_threshold(branch.bank, 1_000_000)
+    assert small < match_thresholds(10_000)[0] < match_thresholds(1_000_000)[0]
 
 
 def test_directed_enumeration_states_its_gallery_limit(branch, monkeypatch):
