@@ -23,7 +23,7 @@ def calibrate(
     output: Annotated[Path, typer.Option(dir_okay=False, help="The calibration file.")] = Path("calibration.json"),
     false_accept_rate: Annotated[
         float, typer.Option(min=1e-6, max=0.2, help="The share of skilled forgeries that may be accepted.")
-    ] = 0.005,
+    ] = 0.007,
     false_reject_rate: Annotated[
         float, typer.Option(min=1e-6, max=0.2, help="The share of genuine signatures that may be rejected.")
     ] = 0.005,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from app.evaluation.trials import Kind, strangers
 from app.evaluation.writers import Signature, Writer
 from app.matching.strokes import Strokes, build_template
-from app.matching.strokes.cues import MEASURES, Comparison, compare, forgers_strokes, measure
+from app.matching.strokes.cues import COMPLEXITIES, MEASURES, Comparison, compare, forgers_strokes, measure
 from app.matching.strokes.surroundings import survey
 from app.matching.strokes.vocabulary import Vocabulary
 
@@ -28,7 +28,7 @@ _ROW = np.dtype(
         ("draw", np.int32),  # Draw 0 has the first genuine signatures as its references, as `evaluate` does.
         ("measures", np.float64, MEASURES),
         ("usual", np.float64, MEASURES),
-        ("complexity", np.float64, 2),
+        ("complexity", np.float64, COMPLEXITIES),
         ("forgers_strokes", np.float64),  # With the writer's first forgeries known. NaN for those, or if too few.
     ]
 )

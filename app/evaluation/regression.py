@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from app.evaluation.measurements import Rows
-from app.matching.strokes.cues import MEASURES, Values
+from app.matching.strokes.cues import COMPLEXITIES, MEASURES, Values
 from app.matching.strokes.fusion import Fusion
 
 _RIDGE = 1e-3  # On coefficients of standardised measures. It shares weight among measures that say the same.
@@ -48,7 +48,7 @@ def fit_fusion(rows: Rows) -> Fusion:
     measures, usual = (rows["measures"] - centres[0]) / scale, (rows["usual"] - centres[1]) / scale
     reach = np.quantile(abs(rows["complexity"] - centres[2]), 0.98, axis=0)
     intricacy = np.clip(rows["complexity"] - centres[2], -reach, reach) / complexity_scale
-    cuts = np.cumsum([MEASURES, 1, 1, 2])
+    cuts = np.cumsum([MEASURES, 1, 1, COMPLEXITIES])
 
     def loss(coefficients: Values) -> tuple[float, Values]:
         each, power, offset, shift, gain = np.split(coefficients, cuts)
@@ -65,7 +65,7 @@ def fit_fusion(rows: Rows) -> Fusion:
         ridge = _RIDGE * coefficients
         return weights @ np.logaddexp(0, -signs * scores) + ridge @ coefficients / 2, np.concatenate(slopes) + ridge
 
-    bounds = [(0, None)] * MEASURES + [(0, 1)] + [(None, None)] * 3 + [(-0.5, 0.5)] * 2
+    bounds = [(0, None)] * MEASURES + [(0, 1)] + [(None, None)] * (1 + COMPLEXITIES) + [(-0.5, 0.5)] * COMPLEXITIES
     found = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
     each, power, offset, shift, gain = np.split(found, cuts)
     fusion = Fusion(

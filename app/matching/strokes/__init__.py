@@ -4,6 +4,6 @@ from app.matching.strokes.evidence import Cue, Evidence, weigh
 from app.matching.strokes.features import Strokes, describe
 from app.matching.strokes.template import Template, build_template
 
-VERSION = "strokes-2"  # Raise it when the features, the vocabulary or the measures change.
+VERSION = "strokes-3"  # Raise it when the features, the vocabulary or the measures change.
 
 __all__ = ["VERSION", "Cue", "Evidence", "Strokes", "Template", "build_template", "describe", "weigh"]

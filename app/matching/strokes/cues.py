@@ -49,6 +49,7 @@ CUES = (
     ),
 )
 MEASURES = len(CUES) * len(VIEWS)
+COMPLEXITIES = 3
 
 _CLEARLY = 0.07  # How much nearer than any common stroke a partner must be to count as peculiar to the writer.
 _DILUTION = 1.5  # However many references differ, the likeness of a confirmed signature to itself must still tell.
@@ -92,9 +93,9 @@ def forgers_strokes(questioned: Strokes, references: Sequence[Comparison], forge
 
 
 def complexity(references: Sequence[Strokes]) -> Values:
-    """Logarithms of the pen's path length and of its strokes' rarity: a plain signature proves less either way."""
-    finest = [strokes.layers[0].rarity for strokes in references]
-    each: Values = np.log([(len(rarity), rarity.mean()) for rarity in finest]).mean(axis=0)
+    """Logarithms of the pen's path length, and of the rarity of its finest and its coarsest strokes."""
+    views = [(strokes.layers[0].rarity, strokes.layers[-1].rarity) for strokes in references]
+    each: Values = np.log([(len(fine), fine.mean(), coarse.mean()) for fine, coarse in views]).mean(axis=0)
     return each
 
 

@@ -5,9 +5,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from app.matching.strokes.cues import CUES, MEASURES, Values
+from app.matching.strokes.cues import COMPLEXITIES, CUES, MEASURES, Values
 
-Pair = tuple[float, float]  # For the two measures of complexity.
+ByComplexity = Annotated[tuple[float, ...], Field(min_length=COMPLEXITIES, max_length=COMPLEXITIES)]
 Weight = Annotated[float, Field(ge=0)]
 
 
@@ -27,10 +27,10 @@ class Fusion(BaseModel):
     neutral: tuple[float, ...] = Field(min_length=MEASURES, max_length=MEASURES)  # Where a measure adds nothing.
     spread_power: Weight  # Each measure is divided by this power of its value among the references.
     offset: float
-    complexity_centre: Pair
-    complexity_reach: tuple[Weight, Weight]  # Nothing is extrapolated past the signatures that were fitted on.
-    complexity_shift: Pair
-    complexity_gain: Pair
+    complexity_centre: ByComplexity
+    complexity_reach: ByComplexity  # Nothing is extrapolated past the signatures that were fitted on.
+    complexity_shift: ByComplexity
+    complexity_gain: ByComplexity  # A plain signature proves less, either way.
     forgery_knee: float = 0
     forgery_weight: Weight = 0
 
