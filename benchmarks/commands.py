@@ -5,7 +5,7 @@ from benchmarks.bench import read, row, table, timed
 from tests.rig.processes import run, worker
 from tests.rig.signatures import zip_batch
 
-SIZES = (10, 60)  # Writers.
+SIZES = (10, 40)  # Writers.
 
 
 def seconds(settings, *arguments):

@@ -82,8 +82,8 @@ def largest_uploads(site, _):
     side = int(MAX_PIXELS**0.5)
     page = ImageOps.pad(Image.open(io.BytesIO(genuine(0, 10))).convert("RGB"), (side, side), color="white")
     files = []
-    for kind in ("PNG", "JPEG"):
-        page.save(buffer := io.BytesIO(), kind)
+    for kind in ("PNG", "JPEG", "WEBP"):
+        page.save(buffer := io.BytesIO(), kind, lossless=True, method=0)
         files += [buffer.getvalue(), buffer.getvalue().ljust(MAX_FILE_BYTES, b"\0")]
 
     def send(data):
@@ -93,7 +93,7 @@ def largest_uploads(site, _):
             return 503
 
     with watching_memory(server) as samples, ThreadPoolExecutor(24) as pool:
-        statuses = Counter(pool.map(send, files * 6))
+        statuses = Counter(pool.map(send, files * 4))
     assert 201 in statuses
     assert statuses.keys() <= {201, 503}
     return f"24 at once: {dict(statuses)}; peak {max(samples):,.0f} MB, then {idle_megabytes(server):.0f} MB"

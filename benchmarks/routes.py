@@ -10,7 +10,7 @@ from tests.rig.caller import ok
 from tests.rig.signatures import genuine, zip_batch
 
 SIZES = {"small": (100, 60), "large": (100_000, 10_000)}  # Accounts, and validations on one. Both fill a page.
-ROUNDS = 21
+ROUNDS = 15
 
 
 def visit(maker, checker, number, writer):

@@ -32,7 +32,7 @@ class Profile:
     references: tuple[Sample, ...]
     forgeries: tuple[Sample, ...]
     balls: tuple[Ball, ...]  # One for each reference.
-    counted: tuple[int, ...]  # The references that are not duplicates: the template's, in order.
+    counted: tuple[int, ...]  # The references that are not duplicates or mixed with print: the template's, in order.
     template: strokes.Template
     warnings: dict[Method, list[Reason]]
 
@@ -51,7 +51,10 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
     forgeries = tuple(sample for sample in samples if sample.label == "forged")
     between = _between(references)
     to_forgeries = [[distance(r.specimen.pattern, f.specimen.pattern) for f in forgeries] for r in references]
-    counted = _distinct(references, between)
+    distinct = _distinct(references, between)
+    # Print in a reference would count as likeness to every form that shares it.
+    printed = [i for i in distinct if references[i].specimen.mixed_with_print]
+    counted = tuple(i for i in distinct if i not in printed) or distinct
     founders = [i for i in counted if references[i].origin in FOUNDING]
     siblings = sibling_radii(between, founders)
     # Only forgeries made at opening earn the higher ceiling: one that turns up later must never widen a ball.
@@ -60,7 +63,8 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
     balls = fit_balls(between, siblings, factor, to_forgeries, [r.rival_distance for r in references])
     template = template_of(references, counted, forgeries)
 
-    shared = [_about(r, "duplicate_reference", _DUPLICATE, i) for i, r in enumerate(references) if i not in counted]
+    shared = [_about(r, "duplicate_reference", _DUPLICATE, i) for i, r in enumerate(references) if i not in distinct]
+    shared += [_about(references[i], "print_in_reference", _ALL_PRINT if i in counted else _PRINT, i) for i in printed]
     odd = {counted[index] for index in template.outliers} & set(founders)
     usual = statistics.median_low(siblings)
     wide = {i for i in founders if siblings[i] > _OUTLIER_RATIO * usual}
@@ -144,6 +148,8 @@ def _about(reference: Sample, code: str, message: str, index: int) -> Reason:
 
 
 _DUPLICATE = "Reference {} is a copy of an earlier one, so it counts once. Ask for another signature."
+_PRINT = "Reference {} could not be separated from print, so it does not count. Take it again on plain paper."
+_ALL_PRINT = "Reference {} could not be separated from print. Until a clean one is added, everything goes to review."
 _ODD = "Reference {} is unlike the others. Check that it is this person's usual signature."
 _SINGLE = "With one reference, many genuine signatures will go to review. Add more when the customer next calls."
 _EASY = "A forgery came as close as the customer's own signatures do. Suggest a more elaborate signature."

@@ -12,17 +12,18 @@ from app.matching import copies, strokes
 from app.matching.pattern import Pattern
 from app.matching.sketch import sketch, stacked
 
-_HEADER = struct.Struct("<HHd?")  # Height, width, dpi, and whether the dpi was assumed.
+_HEADER = struct.Struct("<HHd??")  # Height and width, then the ink's other fields.
 
 
 def pack_ink(ink: Ink) -> bytes:
-    return _HEADER.pack(*ink.pixels.shape, ink.dpi, ink.dpi_assumed) + zlib.compress(np.packbits(ink.pixels).data, 1)
+    header = _HEADER.pack(*ink.pixels.shape, ink.dpi, ink.dpi_assumed, ink.mixed_with_print)
+    return header + zlib.compress(np.packbits(ink.pixels).data, 1)
 
 
 def unpack_ink(bitmap: bytes) -> Ink:
-    height, width, dpi, assumed = _HEADER.unpack_from(bitmap)
+    height, width, *facts = _HEADER.unpack_from(bitmap)
     bits = np.unpackbits(np.frombuffer(zlib.decompress(bitmap[_HEADER.size :]), np.uint8), count=height * width)
-    return Ink(bits.reshape(height, width).view(np.bool_), dpi, assumed)
+    return Ink(bits.reshape(height, width).view(np.bool_), *facts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,10 @@ class Specimen:
     @property
     def ink(self) -> Ink:
         return unpack_ink(self.bitmap)
+
+    @property
+    def mixed_with_print(self) -> bool:
+        return bool(_HEADER.unpack_from(self.bitmap)[-1])
 
     def original_among(self, others: list["Specimen"]) -> int | None:
         """Which of the others this is a copy of, exact or rescanned."""

@@ -80,6 +80,10 @@ def judge(
     for finding in findings:
         at_best: Decision = "review" if finding.needs_review else "accept"
         verdict = verdict.held(at_best, Reason(code=finding.code, message=finding.message))
+    nearest = next(reference for reference in profile.references if reference.id == verdict.nearest_sample_id)
+    if nearest.specimen.mixed_with_print:
+        message = "The nearest reference has print in it, so a likeness proves little. Add a clean reference."
+        verdict = verdict.held("review", Reason(code="print_in_reference", message=message, subject_id=nearest.id))
     known = [forgery for forgery in profile.forgeries if forgery.origin != "ex_customer"]
     index = questioned.original_among([forgery.specimen for forgery in known])
     if index is not None:

@@ -33,6 +33,7 @@ class Provenance(Strict):
     origin: Origin
     dpi: float = Field(gt=0, allow_inf_nan=False)
     dpi_assumed: bool
+    mixed_with_print: bool
     vouched_by: Line
     approved_by: Line | None
     made_by: Line | None
@@ -84,7 +85,7 @@ def exported_ink(data: bytes, provenance: Provenance) -> Ink:
             raise ValueError("it is blank")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise Invalid("bad_export", f"An exported image cannot be used: {error}.") from None
-    return Ink(pixels, provenance.dpi, provenance.dpi_assumed)
+    return Ink(pixels, provenance.dpi, provenance.dpi_assumed, provenance.mixed_with_print)
 
 
 def _exported(archive: Archive, index: str) -> Iterator[Entry]:

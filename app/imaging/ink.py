@@ -35,7 +35,7 @@ class Box(NamedTuple):
 class Finding:
     code: str
     message: str
-    needs_review: bool = False  # Such ink is never accepted automatically, and never enrolled.
+    needs_review: bool = False  # Such ink is never accepted automatically.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +45,7 @@ class Ink:
     pixels: Bitmap
     dpi: float  # Of these pixels. Only Manhattan D depends on it.
     dpi_assumed: bool = False
+    mixed_with_print: bool = False
 
 
 @dataclass(frozen=True)

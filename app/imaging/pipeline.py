@@ -66,5 +66,5 @@ def _judged(writing: Handwriting, reading: Reading) -> FoundSignature:
     length = max(writing.ink.shape) / scale
     dpi, assumed = settle_dpi(length, reading.dpi, writing.page.dpi)
     pixels = within_longest_side(smoothed(writing.ink) if writing.stepped else writing.ink)
-    ink = Ink(pixels, round(dpi * max(pixels.shape) / length, 3), assumed)
+    ink = Ink(pixels, round(dpi * max(pixels.shape) / length, 3), assumed, any(f.needs_review for f in findings))
     return FoundSignature(ink, writing.page.box, tuple(findings))

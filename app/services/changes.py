@@ -63,6 +63,8 @@ def propose_reference(
     on_commit: OnCommit[str] = nothing_more,
 ) -> Change:
     enrolled, specimen = bank.profiles.get(signatory_id), read_sample(data, reading, "image")
+    if specimen.mixed_with_print:
+        raise Invalid("print_remains", "It could not be separated from print. Take it again on plain paper.", "image")
     known = enrolled.profile.samples
     if (index := specimen.original_among([sample.specimen for sample in known])) is not None:
         message = f"This is a copy of sample {known[index].id}, which is on record as {known[index].label}."

@@ -6,11 +6,10 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from app.domain.roles import Actor
-from app.domain.specimen import Specimen
 from app.imaging.ink import Reading
 from app.matching.directed import Measure
 from app.services.bank import Bank
-from app.services.reading import read_signature
+from app.services.reading import read_sample
 from app.services.searches import by_enumeration, by_hausdorff, by_shortlist
 from app.services.signatories import accounts_of
 from app.storage.tables import new_id, signatories
@@ -32,7 +31,9 @@ class Identification(BaseModel):
     id: str
     search: Search
     matched: bool = Field(description="False for a stranger: the first candidate is then merely the least unlike.")
-    threshold: float | None = Field(description="The score that a match needs in a gallery of this size, with this runner-up.")
+    threshold: float | None = Field(
+        description="The score that a match needs in a gallery of this size, with this runner-up."
+    )
     candidates: list[Candidate] = Field(description="Best first.")
     references_checked: int
     references_total: int
@@ -41,8 +42,7 @@ class Identification(BaseModel):
 def identify(
     bank: Bank, actor: Actor, data: bytes, reading: Reading, search: Search, measure: Measure
 ) -> Identification:
-    signature = read_signature(data, reading, "image")
-    specimen = Specimen.of(signature.ink)
+    specimen = read_sample(data, reading, "image")
     if search == "shortlist":
         found = by_shortlist(bank, specimen)
     else:
@@ -57,7 +57,7 @@ def identify(
         identification = Identification(
             id=new_id("idn"),
             search=search,
-            matched=found.matched and ranked[0] in names and not any(f.needs_review for f in signature.findings),
+            matched=found.matched and ranked[0] in names and not specimen.mixed_with_print,
             threshold=found.threshold,
             candidates=[
                 Candidate(**hit._asdict(), name=names[hit.signatory_id], account_ids=accounts[hit.signatory_id])

@@ -110,7 +110,7 @@ class Importer:
     def _sample(self, image: CardImage) -> NewSample:
         data = self.archive.read(image.image)
         if image.provenance:
-            facts = image.provenance.model_dump(exclude={"dpi", "dpi_assumed"})
+            facts = image.provenance.model_dump(exclude={"dpi", "dpi_assumed", "mixed_with_print"})
             return NewSample(Specimen.of(exported_ink(data, image.provenance)), image.label, **facts)
         specimen = read_sample(data, self.reading, image.image)
         return NewSample(

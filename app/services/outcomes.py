@@ -35,7 +35,8 @@ def _labelled(connection: Connection, cipher: Cipher, signatory_id: str) -> dict
     live = select(samples.c.label, images).join(images).where(samples.c.signatory_id == signatory_id)
     live = live.where(samples.c.retired_at.is_(None), samples.c.origin.in_(_VOUCHED))
     for row in connection.execute(live.order_by(samples.c.id)):
-        inks[row.label].append(open_bitmap(cipher, row.id, row.bitmap))
+        if not (ink := open_bitmap(cipher, row.id, row.bitmap)).mixed_with_print:
+            inks[row.label].append(ink)
 
     # A reviewer's word counts where it was about the hand itself, on a document with one signature, and uncontested.
     others = results.alias()

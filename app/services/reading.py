@@ -27,7 +27,7 @@ class Rectangle(BaseModel):
 class QualityFinding(BaseModel):
     code: str
     message: str
-    needs_review: bool = Field(description="Such ink is never accepted automatically, and never enrolled.")
+    needs_review: bool = Field(description="Such ink is never accepted automatically.")
 
 
 class Placed(BaseModel):
@@ -73,12 +73,7 @@ def read_signature(data: bytes, reading: Reading, field: str) -> FoundSignature:
 
 
 def read_sample(data: bytes, reading: Reading, field: str) -> Specimen:
-    """Print left in a reference would count as likeness to every form that shares it, so it is refused."""
-    found = read_signature(data, reading, field)
-    for finding in found.findings:
-        if finding.needs_review:
-            raise Invalid(finding.code, f"{finding.message} It cannot be enrolled as it is.", field)
-    return Specimen.of(found.ink)
+    return Specimen.of(read_signature(data, reading, field).ink)
 
 
 def show_extraction(data: bytes, reading: Reading, with_preview: bool) -> Extracted:

@@ -108,5 +108,5 @@ def _result(one: Judged) -> Result:
         image=one.signature.image,
         signatory_id=one.enrolled.id,
         profile_version=one.enrolled.version,
-        learnable=not any(finding.needs_review for finding in one.signature.found.findings),
+        learnable=not one.signature.specimen.mixed_with_print,
     )

@@ -66,7 +66,9 @@ def test_an_extra_image_is_no_free_try_for_a_forger(teller):
 
 
 def test_two_signatures_on_one_cheque_go_to_two_people(teller):
-    answer = teller.validate("A", clearing_cheque(1, 2, number=14, design=4), document="cheque", amount="2000", currency="EUR")
+    answer = teller.validate(
+        "A", clearing_cheque(1, 2, number=14, design=4), document="cheque", amount="2000", currency="EUR"
+    )
     assert [result["signatory_id"] for result in answer["results"]] == ["P1", "P2"]
     assert answer["decision"] == "accept"
 

@@ -3,7 +3,7 @@ import io
 import math
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from app.evaluation.cheques import cheque
 from app.evaluation.generator import Signer
@@ -20,6 +20,14 @@ def saved(image, kind, **options):
 def rescanned(data):
     image = Image.open(io.BytesIO(data)).convert("L").rotate(1.5, Image.Resampling.BILINEAR, True, fillcolor=255)
     return saved(image.resize((image.width * 4 // 5, image.height * 4 // 5)), "JPEG", quality=60)
+
+
+def stamped(data):
+    """In the pen's own colour, so that it cannot be removed."""
+    page = ImageOps.expand(Image.open(io.BytesIO(data)).convert("L"), 110, 255)
+    stamp, (x, y) = Image.new("L", page.size, 255), (page.width // 2, page.height // 2)
+    ImageDraw.Draw(stamp).rectangle((x - 150, y - 110, x + 150, y + 110), outline=0, width=4)
+    return saved(ImageChops.darker(page, stamp.rotate(12, Image.Resampling.BICUBIC, fillcolor=255)), "PNG")
 
 
 @pytest.fixture
@@ -180,6 +188,20 @@ def test_a_whole_cheque_sent_as_a_signature_is_not_accepted_and_the_answer_says_
     reply = teller.upload("/accounts/A/validations", {"image": [clearing_cheque(1)]})
     assert reply.json().get("decision") != "accept"
     assert "document=cheque" in reply.text
+
+
+def test_ink_mixed_with_print_is_never_accepted_and_as_a_reference_does_not_count(branch):
+    teller, marked = branch.teller, [stamped(genuine(1, number)) for number in range(20, 24)]
+    for account, references in (("A", [*card(1), marked[0]]), ("B", marked[:3])):
+        opened = ok(teller.upload("/accounts", {"references": references}, account_id=account, signatory_id=account))
+        assert "print_in_reference" in codes(opened, "warnings")
+    [clean] = teller.validate("A", genuine(1, 10))["results"]
+    assert (clean["decision"], clean["references"][4]["stroke_distance"]) == ("accept", None)
+    for account, image, code in (("A", marked[3], "print_remains"), ("B", genuine(1, 10), "print_in_reference")):
+        answer = teller.validate(account, image)
+        assert answer["decision"] != "accept"
+        assert code in codes(answer)
+    assert refused(teller.upload("/signatories/A/references", {"image": [marked[2]]})) == (422, "print_remains")
 
 
 def test_regions_cut_references_out_of_one_signature_card(branch):
