@@ -36,7 +36,7 @@ def sharpened(
     size, momentum, energy = np.sqrt((projection**2).mean()), np.zeros_like(projection), 0.0
     for step in range(_STEPS):
         hands = sets[step % len(sets)]
-        slope = _slope(projection, mean, common, hands[rng.integers(len(hands))], place_weight, rng)
+        slope = _slope(projection, mean, common, hands[int(rng.integers(len(hands)))], place_weight, rng)
         momentum, energy = 0.9 * momentum + 0.1 * slope, 0.99 * energy + 0.01 * float((slope**2).mean())
         rate = _RATE * size * min(1, 2 * (1 - step / _STEPS))
         projection -= np.float32(rate / np.sqrt(energy / (1 - 0.99 ** (step + 1)) + 1e-12)) * momentum

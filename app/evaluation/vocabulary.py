@@ -9,19 +9,17 @@ from scipy.linalg import eigh
 from sklearn.cluster import MiniBatchKMeans
 
 from app.domain.errors import Invalid
-from app.evaluation.rescanning import rescanned
 from app.evaluation.sharpening import QUESTIONED, REFERENCES, Hand, Points, sharpened
 from app.evaluation.writers import Writer
 from app.matching.strokes.cues import Values
 from app.matching.strokes.pairing import nearest
 from app.matching.strokes.skeleton import Floats
-from app.matching.strokes.surroundings import VIEWS, LENGTH, survey
+from app.matching.strokes.surroundings import LENGTH, VIEWS, survey
 from app.matching.strokes.vocabulary import Vocabulary, project
 
 DESCRIPTOR_SIZE = 64
 COMMON_STROKES = 512
 _GENUINE, _FORGED = 10, 6  # Signatures of each writer. More would take memory and add little.
-_RESCANNED = 0.3
 _SHRINKAGE = 0.1  # Or directions in which nobody's strokes vary would be magnified without limit.
 _PLACE_WEIGHT = 0.1
 _STRIDE = 4  # Neighbouring points say much the same.
@@ -34,12 +32,8 @@ class Sample(NamedTuple):
 
 
 def sample_strokes(writer: Writer) -> Sample:
-    """Some signatures are rescanned, so that the projection learns to overlook what a scanner does to them."""
-    rng = np.random.default_rng(len(writer.genuine[0].specimen.bitmap))
-    inks = [[s.specimen.ink for s in side] for side in (writer.genuine[:_GENUINE], writer.forged[:_FORGED])]
-    surveys = [
-        [survey(rescanned(ink, rng) if rng.random() < _RESCANNED else ink.pixels) for ink in side] for side in inks
-    ]
+    sides = writer.genuine[:_GENUINE], writer.forged[:_FORGED]
+    surveys = [[survey(signature.specimen.ink.pixels) for signature in side] for side in sides]
     hands = [
         Hand(*([Points(one.places[view], one.histograms[view]) for one in side] for side in surveys))
         for view in range(len(VIEWS))
