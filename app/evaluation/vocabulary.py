@@ -51,7 +51,7 @@ def _fit_view(samples: Sequence[Sample], view: int) -> tuple[Floats, Floats, Flo
     hands = [sample.hands[view] for sample in samples]
     strokes = [one.histograms[::_STRIDE] for hand in hands for one in hand.genuine]
     if sum(map(len, strokes)) < _POINTS_A_CENTRE * COMMON_STROKES:
-        raise Invalid("too_little_data", "There are too few strokes to fit a vocabulary. It takes about 30 writers.")
+        raise Invalid("too_little_data", "There are too few strokes for a vocabulary. It takes about 300 signatures.")
     histograms = np.concatenate(strokes)
     mean, projection = histograms.mean(axis=0), _projection(histograms, _variation(hands))
     sets: dict[str, list[Hand]] = {}

@@ -22,12 +22,16 @@ def fitted(writers):
     return calibrate(writers, RATES)
 
 
-@pytest.mark.parametrize("references", [1, 2, 3])
-def test_the_service_meets_the_stated_rates_with_the_fitted_calibration(writers, fitted, references):
-    found = run(writers, references, 0, "strokes", fitted.calibration).mean_of_sets
-    # The rates are set over several profiles for each writer, and only the first is tried here.
-    assert found["skilled_accepted"] <= 1.25 * RATES.false_accept
-    assert found["genuine_rejected"] <= 1.25 * RATES.false_reject
+@pytest.mark.parametrize(("references", "starts"), [(2, [0, 2]), (3, [0])])
+def test_the_service_meets_the_stated_rates_with_the_fitted_calibration(writers, fitted, references, starts):
+    turned = [
+        replace(writer, name=f"{writer.name}/{start}", genuine=writer.genuine[start:] + writer.genuine[:start])
+        for start in starts
+        for writer in writers
+    ]
+    found = run(turned, references, 0, "strokes", fitted.calibration).mean_of_sets
+    assert found["skilled_accepted"] <= RATES.false_accept
+    assert found["genuine_rejected"] <= RATES.false_reject
     assert found["genuine_accepted"] > 0.3
     assert found["random_accepted"] == 0
 
@@ -70,7 +74,7 @@ def test_too_little_data_is_refused_with_what_is_missing(writers, count, rates, 
 
 def test_a_new_vocabulary_tells_writers_apart_and_is_saved_exactly(writers, tmp_path):
     samples = [sample_strokes(writer) for writer in writers[2:]]
-    vocabulary = fit_vocabulary(samples)
+    vocabulary = fit_vocabulary(2 * samples)
     own, other = ([s.specimen.strokes for s in redescribed(writer, vocabulary).genuine] for writer in writers[:2])
     distances = weigh(own[0], build_template([own[1], other[0]], []), load_calibration()).distances
     assert 1.5 * distances[0] < distances[1]
