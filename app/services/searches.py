@@ -63,7 +63,7 @@ def by_shortlist(bank: Bank, specimen: Specimen, count: int = SHORTLIST, wait: b
 def match_thresholds(people: int) -> tuple[float, float]:
     """The score that a clear leader needs, and the one that is enough by itself. A stranger's best score rises with
     the logarithm of the number of people; the constants keep it under these 99 times in 100 on public data."""
-    least = -1.5 + 0.7 * math.log(1 + people / 200)
+    least = -2.6 + 0.7 * math.log(1 + people / 200)
     return least, least + 3
 
 
