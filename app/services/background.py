@@ -18,7 +18,7 @@ from app.services.retries import KEPT_FOR
 from app.services.revision import revise
 from app.storage.tables import idempotency_keys, profiles
 from app.workers.jobs import UPKEEP
-from app.workers.memory import release_freed
+from app.workers.memory import release_freed, reuse_freed
 
 _log = logging.getLogger(__name__)
 _FOLLOW_SECONDS = 1.0
@@ -81,6 +81,7 @@ def _follow(bank: Bank, load_gallery: bool) -> None:
 
 
 def _tidy(bank: Bank) -> None:
+    reuse_freed()
     while not bank.stopping.wait(TIDY_SECONDS):
         release_freed()
 
