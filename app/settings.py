@@ -32,7 +32,7 @@ class Settings(BaseSettings):
     workers: int = Field(default_factory=_cores, ge=1, le=256)
     queue_per_worker: int = Field(16, ge=0)
     upload_memory_mb: int = Field(256, ge=64)
-    profile_cache_mb: int = Field(48, ge=1)
+    profile_cache_mb: int = Field(32, ge=1)
     server_runs_jobs: bool = True
 
     lockout_failures: int = Field(5, ge=0, le=1000)

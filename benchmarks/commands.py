@@ -6,6 +6,7 @@ from tests.rig.processes import run, worker
 from tests.rig.signatures import zip_batch
 
 SIZES = (10, 40)  # Writers.
+RATES = "--false-accept-rate=0.03", "--false-reject-rate=0.03"  # So few writers cannot vouch for the default ones.
 
 
 def seconds(settings, *arguments):
@@ -23,6 +24,7 @@ def sized(site, writers):
                     (folder / place / str(number) / kind / path.name).write_bytes(path.read_bytes())
     items = [(number, image) for number, writer in enumerate(writers) for image in read(writer.genuine[4:9])]
     (folder / "batch.zip").write_bytes(zip_batch(items))
+    calibrate = "calibrate", folder / "corpus", f"--output={folder / 'calibration.json'}", *RATES
     return {
         "`import --dry-run`, 4 references each": seconds(settings, "import", folder / "cards", "--dry-run"),
         "`import`": seconds(settings, "import", folder / "cards"),
@@ -30,6 +32,7 @@ def sized(site, writers):
         "`export`": seconds(settings, "export", folder / "export.zip"),
         "`audit verify`": seconds(settings, "audit", "verify"),
         "`encryption rotate`": seconds(settings | {"new_encryption_key": new_key()}, "encryption", "rotate"),
+        "`calibrate`, 24 images each": seconds(settings, *calibrate) if len(writers) >= 20 else "too few writers",
         "`evaluate`, 24 images each": seconds(settings, "evaluate", folder / "corpus", "--output", folder / "report"),
     }
 
