@@ -33,8 +33,11 @@ def _file(value: Any) -> bytes:
 
 
 def _listed(value: Any) -> Any:
-    """One may stand for a list of one. A list of objects is one signature's strokes."""
-    return value if isinstance(value, list) and not any(isinstance(part, dict) for part in value[:1]) else [value]
+    """One may stand for a list of one. A signature's strokes are objects, or in version 2 lists of points."""
+    match value:
+        case [dict(), *_] | [[{"x": _}, *_], *_]:
+            return [value]
+    return value if isinstance(value, list) else [value]
 
 
 def _parsed(value: Any) -> Any:

@@ -7,19 +7,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PIL import Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from app.imaging import limits
 from app.imaging.ink import ImageTooLarge, UnusableImage
 from app.imaging.pad import draw_strokes
 from app.imaging.pdf import render_pdf
+from app.imaging.tiff import tiff_page
 
 # Pillow knows dozens more, some through outside programs. A bank needs none of them.
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
 HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
 # The further frames of a phone's JPEG or HEIC are depth maps and previews, not pages.
-PAGED_FORMATS = ("TIFF", "PNG", "WEBP")
+ANIMATED_FORMATS = ("PNG", "WEBP")
 # Each scan of a progressive JPEG is a pass over every pixel. Encoders write about ten.
 MAX_JPEG_SCANS = 200
+LARGE_FILE_BYTES, LARGE_PAGE_PIXELS = 8 << 20, 18_000_000  # More than a phone's usual photo.
 START_OF_SCAN = b"\xff\xda"
 
 
@@ -46,18 +49,17 @@ def open_image(data: bytes, page: int | None) -> Image.Image:
     limits.check_bytes(data)
     if not data:
         raise UnusableImage("empty_file", "The file is empty. Send it again.")
-    head = data[:1024].removeprefix(codecs.BOM_UTF8).lstrip()
+    head = _head(data)
     if head.startswith(b"%PDF-"):
         return render_pdf(data, page)
     if head.startswith((b"[", b"{")):
         limits.page_index(page, 1)
         return draw_strokes(data.removeprefix(codecs.BOM_UTF8))
     is_heic = data[4:8] == b"ftyp" and data[8:12] in HEIC_BRANDS
-    image = Image.open(io.BytesIO(data), formats=[_heic_format()] if is_heic else FORMATS)
-    index = limits.page_index(page, _count_pages(image))
-    if image.format == "TIFF":
-        image.seek(index)
-    elif index:
+    image: Image.Image = Image.open(io.BytesIO(data), formats=[_heic_format()] if is_heic else FORMATS)
+    if isinstance(image, TiffImageFile):
+        image = tiff_page(image, data, page)
+    elif index := limits.page_index(page, getattr(image, "n_frames", 1) if image.format in ANIMATED_FORMATS else 1):
         limits.check_pixels(image.width * (index + 1), image.height)  # An animation decodes each frame on the way.
         image.seek(index)
     limits.check_pixels(*image.size)
@@ -66,16 +68,19 @@ def open_image(data: bytes, page: int | None) -> Image.Image:
     return image
 
 
-def _count_pages(image: Image.Image) -> int:
-    if image.format != "TIFF":
-        return getattr(image, "n_frames", 1) if image.format in PAGED_FORMATS else 1
-    # A TIFF's `n_frames` would follow its chain of pages to the end, however long.
-    for index in range(1, limits.MAX_PAGES + 1):
-        try:
-            image.seek(index)
-        except EOFError:
-            return index
-    return limits.MAX_PAGES + 1
+def may_take_long(data: bytes) -> bool:
+    """Whether reading it could take seconds, by its header alone."""
+    if _head(data).startswith(b"%PDF-") or len(data) > LARGE_FILE_BYTES:
+        return True
+    try:
+        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            return image.width * image.height > LARGE_PAGE_PIXELS
+    except Exception:  # Strokes, or a file that will be refused at once; or else HEIC.
+        return data[4:8] == b"ftyp"
+
+
+def _head(data: bytes) -> bytes:
+    return data[:1024].removeprefix(codecs.BOM_UTF8).lstrip()
 
 
 @functools.cache

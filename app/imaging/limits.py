@@ -6,6 +6,9 @@ MAX_FILE_BYTES = 50 * 2**20  # An uncompressed grey A4 scan at 600 dpi is 35 MB.
 MAX_PIXELS = 55_000_000  # A "50-megapixel" sensor has up to 50.4 million; A4 at 600 dpi has 35.
 MAX_SIDE = 30_000  # Work done once a row or column stays small, even for a page one pixel wide.
 MAX_PAGES = 50
+MAX_PDF_OBJECTS = 20_000  # Drawing time grows with them; a dense form has a few thousand.
+MAX_PDF_SECONDS = 8  # Of CPU. A colour A4 scan at 600 dpi takes under one.
+MAX_PDF_MEMORY = 800 * 2**20
 MAX_STROKE_POINTS = 20_000  # 100 seconds of writing on a pad that samples at 200 Hz.
 MAX_STROKE_BYTES = 200 * MAX_STROKE_POINTS  # Parsed JSON takes many times its size, so it has its own limit.
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from app.imaging import limits
 from app.imaging.ink import ImageTooLarge, UnusableImage
@@ -30,7 +30,11 @@ class Stroke(BaseModel):
     operation: str = Field("source-over", alias="compositeOperation")
 
 
-_STROKES = TypeAdapter(Annotated[list[Stroke], Field(fail_fast=True)])
+# Version 2, which react-signature-canvas still has inside, gives a stroke as its bare list of points.
+_AnyStroke = Annotated[
+    Stroke, BeforeValidator(lambda stroke: {"points": stroke} if isinstance(stroke, list) else stroke)
+]
+_STROKES = TypeAdapter(Annotated[list[_AnyStroke], Field(fail_fast=True)])
 
 
 def draw_strokes(data: bytes) -> Image.Image:

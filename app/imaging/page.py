@@ -96,9 +96,11 @@ def _read(image: Image.Image, region: Box | None, trim: bool) -> Page:
 
 
 def _tagged_dpi(image: Image.Image) -> tuple[float, float] | None:
+    """A tag with no unit still says what shape the pixels are."""
+    tags = (image.info[name] for name in ("dpi", "aspect", "jfif_density") if name in image.info)
     try:
-        across, down = (float(value) for value in image.info["dpi"])
-    except (KeyError, TypeError, ValueError, ZeroDivisionError):
+        across, down = (float(value) for value in next(tags, ()))
+    except (TypeError, ValueError, ZeroDivisionError):
         return None
     return (across, down) if 0 < across < math.inf and 1 / MAX_STRETCH < down / across < MAX_STRETCH else None
 
