@@ -2,7 +2,7 @@ FROM python:3.11-slim AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /source
 COPY . .
-RUN UV_PROJECT_ENVIRONMENT=/opt/countersign uv sync --frozen --no-dev --no-editable --no-cache
+RUN UV_PROJECT_ENVIRONMENT=/opt/countersign uv sync --frozen --no-dev --extra heic --no-editable --no-cache
 
 FROM python:3.11-slim
 COPY --from=build /opt/countersign /opt/countersign

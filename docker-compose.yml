@@ -3,16 +3,19 @@ x-countersign: &countersign
   build: .
   restart: unless-stopped
   stop_grace_period: 40s
+  read_only: true
+  tmpfs: [/tmp]  # A batch file passes through here unencrypted, so it is memory.
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   depends_on:
     database:
       condition: service_healthy
+  env_file: .env  # Any COUNTERSIGN_ setting.
   environment:
-    COUNTERSIGN_DATABASE_URL: postgresql://countersign@database/countersign
+    COUNTERSIGN_DATABASE_URL: ${COUNTERSIGN_DATABASE_URL:-postgresql://countersign@database/countersign}
     PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
     COUNTERSIGN_ENCRYPTION_KEY: ${COUNTERSIGN_ENCRYPTION_KEY:?set COUNTERSIGN_ENCRYPTION_KEY in .env}
-    COUNTERSIGN_SERVER_RUNS_JOBS: "false"
+    COUNTERSIGN_SERVER_RUNS_JOBS: ${COUNTERSIGN_SERVER_RUNS_JOBS:-false}
 
 services:
   database:

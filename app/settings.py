@@ -1,6 +1,5 @@
 """The installation's settings, from COUNTERSIGN_* environment variables."""
 
-import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,7 +9,6 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.domain.errors import Misconfigured
 from app.domain.terms import Currency
-from app.formats.on_us import DEFAULT_PATTERN
 
 _CommaList = Annotated[
     list[str], NoDecode, BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
@@ -18,7 +16,10 @@ _CommaList = Annotated[
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use: a container's quota can be far less than the machine has."""
+    from joblib import cpu_count
+
+    return min(int(cpu_count()), 256)
 
 
 class Settings(BaseSettings):
@@ -26,6 +27,8 @@ class Settings(BaseSettings):
 
     data_dir: Path = Path("countersign-data")
     database_url: SecretStr | None = None
+    database_connections: int = Field(12, ge=2, le=1000)
+    database_timeout_seconds: float = Field(10, ge=1, le=3600)
     encryption_key: SecretStr | None = None
     calibration_file: Path | None = None
 
@@ -35,11 +38,13 @@ class Settings(BaseSettings):
     profile_cache_mb: int = Field(32, ge=1)
     server_runs_jobs: bool = True
 
+    copies_across_customers: bool = True
     lockout_failures: int = Field(5, ge=0, le=1000)
     lockout_window_minutes: int = Field(24 * 60, ge=1)
     lockout_minutes: int = Field(24 * 60, ge=1)
 
-    on_us_pattern: re.Pattern[str] = DEFAULT_PATTERN
+    routing_numbers: _CommaList = []
+    on_us_pattern: re.Pattern[str] | None = None
     cash_letter_currency: Currency = "USD"
 
     cors_origins: _CommaList = []
@@ -47,10 +52,18 @@ class Settings(BaseSettings):
 
     @field_validator("on_us_pattern")
     @classmethod
-    def _names_the_account(cls, pattern: re.Pattern[str]) -> re.Pattern[str]:
-        if "account" not in pattern.groupindex:
+    def _names_the_account(cls, pattern: re.Pattern[str] | None) -> re.Pattern[str] | None:
+        if pattern and "account" not in pattern.groupindex:
             raise ValueError("it needs a group (?P<account>...)")
         return pattern
+
+    @field_validator("routing_numbers")
+    @classmethod
+    def _has_nine_digits(cls, numbers: list[str]) -> list[str]:
+        numbers = [number.replace("-", "") for number in numbers]
+        if odd := [number for number in numbers if not re.fullmatch(r"[0-9]{8,9}", number)]:
+            raise ValueError(f"{odd[0]!r} is not a routing number: nine digits, or eight without the check digit")
+        return numbers
 
     @field_validator("cors_origins")
     @classmethod

@@ -10,14 +10,14 @@ from fastapi import FastAPI, UploadFile
 from PIL import Image
 from sqlalchemy import Column, Integer, MetaData, Table, insert, select
 
-from app.storage.database import Database, database_url
+from app.storage.database import Database
 
 COMMAND = (sys.executable, "-m", "benchmarks.floor")
 
 
 def serve(port):
-    url = database_url(os.environ.get("COUNTERSIGN_DATABASE_URL"), Path(os.environ["COUNTERSIGN_DATA_DIR"]))
-    database, app = Database(url, connections=8), FastAPI()
+    place = (os.environ.get("COUNTERSIGN_DATABASE_URL"), Path(os.environ["COUNTERSIGN_DATA_DIR"]))
+    database, app = Database(*place, connections=8), FastAPI()
     uploads = Table("uploads", MetaData(), Column("id", Integer, primary_key=True), Column("width", Integer))
     uploads.create(database.engine)
     find, add = select(uploads).filter_by(id=1), insert(uploads)

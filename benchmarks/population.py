@@ -68,7 +68,10 @@ def add_validations(bank, like, count, signer):
         bank.record(connection, SCHEDULER, "validation.decided", validation["account_id"], name, tally="accept")
         detail = json.dumps(json.loads(validation["detail"]) | {"id": name})
         yield tables.validations, validation | {"id": name, "detail": detail}
-        yield tables.images, image_row(enrolled.cipher, part, enrolled.id, next(specimens), name, "matched", number + 2)
+        yield (
+            tables.images,
+            image_row(bank.cipher, enrolled.cipher, part, enrolled.id, next(specimens), name, "matched", number + 2),
+        )
         yield tables.results, result | {"id": part, "validation_id": name}
 
     _insert(bank, rows, count)

@@ -38,13 +38,13 @@ def postgres():
 @pytest.fixture(scope="session")
 def new_installation(request, tmp_path_factory):
     """Gives the settings of an empty one: a copy of a database that the real migrations built."""
-    from app.storage.database import Database, database_url
+    from app.storage.database import Database
     from app.storage.schema import migrate
 
     templates = {}
 
     def migrated(url, folder):
-        database = Database(database_url(url, folder), connections=1)
+        database = Database(url, folder, connections=1)
         migrate(database)
         database.close()
 

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from anyio import CapacityLimiter
 from fastapi import FastAPI, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
@@ -36,6 +37,7 @@ from app.services.bank import Bank
 ROUTERS = [
     m.router for m in (accounts, validations, proposals, reviews, signatories, images, batches, oversight, keys, health)
 ]
+_BATCHES_READ_AT_ONCE = 4
 _CONSOLE = Path(__file__).parents[1] / "console"
 _DESCRIPTION = """Handwritten-signature verification for banks.
 
@@ -65,6 +67,7 @@ def create_app(bank: Bank) -> FastAPI:
     )
     app.state.bank, app.state.metrics = bank, Metrics(bank)
     app.state.budget = MemoryBudget(bank.settings.upload_memory_mb << 20)
+    app.state.batch_readers = CapacityLimiter(_BATCHES_READ_AT_ONCE)
     for router in ROUTERS:
         app.include_router(router)
     _complete_openapi(app)

@@ -1,5 +1,6 @@
 """What every request passes through: an id, a key, a size limit, safe headers, a log line and a timing."""
 
+import asyncio
 import logging
 import re
 import secrets
@@ -17,8 +18,10 @@ from app.domain.errors import Unauthenticated
 from app.domain.roles import Actor
 from app.services.bank import Bank
 from app.services.keys import authenticate
+from app.workers import pool
 
 MOST_JSON_BYTES = 1 << 20  # Routes that take files set their own limit.
+STALL_SECONDS = 15  # With no byte of the body, or it would hold its share of the memory for ever.
 _log = logging.getLogger(__name__)
 _REQUEST_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
 _SAFE_HEADERS = {
@@ -26,6 +29,7 @@ _SAFE_HEADERS = {
     "referrer-policy": "no-referrer",
     "x-content-type-options": "nosniff",
 }
+_CLOSE = {"connection": "close"}
 _OWN_ORIGIN = (
     "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
 )
@@ -43,11 +47,17 @@ class Gate:
         given = headers.get("x-request-id", "")
         request_id = given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8)
         structlog.contextvars.bind_contextvars(request_id=request_id)
-        status, received = 0, 0
+        status, received, more = 0, 0, True
 
         async def metered() -> Message:
-            nonlocal received
-            message = await receive()
+            nonlocal received, more
+            try:
+                # After the body, a streamed answer listens here for the client's leaving.
+                async with asyncio.timeout(STALL_SECONDS if more and not status else None):
+                    message = await receive()
+            except TimeoutError:
+                raise HTTPException(408, f"Nothing of the body came for {STALL_SECONDS} seconds.", _CLOSE) from None
+            more = message.get("more_body", False)
             received += len(message.get("body", b""))
             if received > MOST_JSON_BYTES and not state.get("takes_files"):
                 raise HTTPException(413, f"The body is over {MOST_JSON_BYTES:,} bytes, the limit for this route.")
@@ -70,6 +80,8 @@ class Gate:
             # Here rather than in each route, so that no body is read for a stranger.
             if scope["path"].startswith(("/v1", "/metrics")):
                 state["actor"] = await self._actor(headers)
+                pool.caller.set(state["actor"].key_id)
+                pool.is_slow.set(False)
             await self._app(scope, metered, stamped)
         except Exception as error:
             if status:

@@ -34,6 +34,9 @@ class Metrics(Collector):
         for decision in ("accept", "review", "reject"):
             decisions.add_metric([decision], totals.get(decision, 0))
         yield decisions
+        yield CounterMetricFamily(
+            "countersign_jobs_abandoned", "Jobs given up after all their tries.", totals.get("job_abandoned", 0)
+        )
         depth = GaugeMetricFamily("countersign_queue_depth", "What is waiting or in hand.", labels=["queue"])
         depth.add_metric(["compute"], self._bank.pool.depth)
         depth.add_metric(["jobs"], jobs)

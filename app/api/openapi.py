@@ -18,6 +18,7 @@ _ERRORS = {
     401: "The key is missing, unknown, expired or revoked.",
     403: "The key's role may not do this, or the proposal is the caller's own.",
     404: "There is nothing with that id.",
+    408: "The body stopped arriving. Nothing was stored.",
     409: "It clashes with what is stored; `code` says how.",
     413: "The input is past a stated limit.",
     415: "The body is not of a type that this route takes.",
@@ -47,7 +48,7 @@ def complete(document: Json, routes: Iterable[APIRoute]) -> None:
                 operation["requestBody"] = _request_body(needed.form, schemas)
         parameters = operation.get("parameters", [])
         if "requestBody" in operation:
-            statuses |= {413, 415, 422}
+            statuses |= {408, 413, 415, 422}
         if parameters:
             statuses |= {422, 404} if route.dependant.path_params else {422}
         if "409" in route.description or any(parameter["in"] == "header" for parameter in parameters):

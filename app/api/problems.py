@@ -9,11 +9,11 @@ from typing import Any
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
-from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from app.domain import errors
+from app.storage.database import is_outage
 
 MEDIA_TYPE = "application/problem+json"
 _log = logging.getLogger(__name__)
@@ -27,7 +27,9 @@ _STATUSES: dict[type[errors.Refusal], int] = {
     errors.Busy: 503,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
-_STORAGE_TROUBLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, OSError)
+# Spelt out, as Python renamed some statuses in 3.13.
+_CODES = {408: "request_timeout", 413: "request_too_large", 422: "invalid_request"}
+_TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 HANDLED = (errors.Refusal, RequestValidationError, HTTPException)
 
 
@@ -58,7 +60,9 @@ def problem_for(error: Exception) -> Response:
         return _problem(422, "invalid_request", "; ".join(f"{f.field}: {f.message}" for f in faults), faults)
     if isinstance(error, HTTPException):
         status = 422 if error.status_code == 400 else error.status_code  # A body that is not text.
-        return _problem(status, HTTPStatus(status).name.lower(), error.detail, headers=error.headers)
+        return _problem(
+            status, _CODES.get(status, HTTPStatus(status).name.lower()), error.detail, headers=error.headers
+        )
     if isinstance(error, ClientDisconnect):
         return _problem(422, "incomplete_request", "The connection closed before the whole body arrived.")
     if isinstance(error, errors.Misconfigured):
@@ -66,9 +70,9 @@ def problem_for(error: Exception) -> Response:
         return _problem(
             503, "misconfigured", "This server's encryption key is out of date. An operator must restart it."
         )
-    if isinstance(error, _STORAGE_TROUBLE):
+    if is_outage(error):
         _log.error("storage is unavailable", extra={"cause": str(getattr(error, "orig", error))})
-        detail = "The database is unreachable or the disk is full. Retry later, with the same Idempotency-Key."
+        detail = "The database is away or busy, or the disk is full. Retry later, with the same Idempotency-Key."
         return _problem(503, "storage_unavailable", detail)
     _log.error("a request failed", exc_info=error)
     return _problem(500, "internal_error", "The service failed. Quote the X-Request-ID header when reporting it.")
@@ -89,7 +93,7 @@ def _problem(
 ) -> Response:
     problem = Problem.model_construct(
         type=f"urn:countersign:problem:{code}",
-        title=HTTPStatus(status).phrase,
+        title=_TITLES.get(status, HTTPStatus(status).phrase),
         status=status,
         code=code,
         detail=detail,

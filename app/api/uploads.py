@@ -1,5 +1,7 @@
 """Read a body with files: within limits that are enforced while it streams, and within a memory budget."""
 
+import time
+from collections import Counter
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, Generic, TypeVar, get_origin
@@ -13,21 +15,36 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 
+from app.api.spool import EncryptedSpool
 from app.domain.errors import Busy, Invalid, TooLarge
+from app.imaging.decode import may_take_long
 from app.imaging.limits import MAX_FILE_BYTES, MAX_STROKE_POINTS
+from app.workers import pool
 
 MOST_REQUEST_BYTES = 128 << 20
 MOST_FILES = 24
+UPLOAD_SECONDS = 120
+_MODEST, _RESERVE = 32, 4  # Fractions of the budget.
 Form = TypeVar("Form", bound=BaseModel)
 _JSON_OVERHEAD = 4  # The body, its text, and the decoded file with a copy made on the way.
 _MOST_JSON_VALUES = 6 * MAX_STROKE_POINTS * 4  # Parsed, each takes far more than its few bytes.
 
 
 class MemoryBudget:
-    """Bytes of uploads in hand. Only the event loop touches it."""
+    """Bytes of uploads in hand, by key. Only the event loop touches it."""
 
     def __init__(self, total: int) -> None:
-        self.total, self.used = total, 0
+        self.total, self.held = total, Counter[str | None]()
+
+    def take(self, key_id: str | None, size: int) -> None:
+        """A little more is kept for keys that hold next to nothing, so that a few large uploads shut nobody out."""
+        modest = self.held[key_id] + size <= self.total // _MODEST
+        if self.held.total() + size > self.total + modest * (self.total // _RESERVE):
+            raise Busy("overloaded", "Too many large uploads are in hand. Send the request again shortly.")
+        self.held[key_id] += size
+
+    def give_back(self, key_id: str | None, size: int) -> None:
+        self.held -= Counter({key_id: size})
 
 
 class Upload(Generic[Form]):
@@ -40,26 +57,29 @@ class Upload(Generic[Form]):
     async def __call__(self, request: Request) -> AsyncIterator[Form]:
         request.app.state.bank.pool.check_room()  # Shed load before taking the upload.
         is_json = _media_type(request) == "application/json"
-        budget, held = request.app.state.budget, 0
+        budget, key_id, held = request.app.state.budget, request.state.actor.key_id, 0
 
         async def budgeted() -> AsyncGenerator[bytes, None]:
             nonlocal held
-            received = 0
+            received, deadline = 0, time.monotonic() + UPLOAD_SECONDS
             async for chunk in limited(request, MOST_REQUEST_BYTES):
+                if time.monotonic() > deadline:
+                    raise HTTPException(408, f"The upload took over {UPLOAD_SECONDS} seconds.", {"connection": "close"})
                 received += len(chunk)
-                wanted = min(max(received, _declared(request)) * (_JSON_OVERHEAD if is_json else 2), budget.total)
-                if budget.used + wanted - held > budget.total:
-                    raise Busy("overloaded", "Too many large uploads are in hand. Send the request again shortly.")
-                budget.used, held = budget.used + wanted - held, wanted
+                wanted = min(received * (_JSON_OVERHEAD if is_json else 2), budget.total)
+                budget.take(key_id, wanted - held)
+                held = wanted
                 yield chunk
 
         try:
             if is_json:
-                yield await run_in_threadpool(self._from_json, b"".join([chunk async for chunk in budgeted()]))
+                form = await run_in_threadpool(self._from_json, b"".join([chunk async for chunk in budgeted()]))
             else:
-                yield self._validated(await self._fields(request, budgeted()))
+                form = self._validated(await self._fields(request, budgeted()))
+            pool.is_slow.set(await run_in_threadpool(_has_a_slow_file, form))
+            yield form
         finally:
-            budget.used -= held
+            budget.give_back(key_id, held)
 
     async def _fields(self, request: Request, stream: AsyncGenerator[bytes, None]) -> dict[str, Any]:
         fields: dict[str, Any] = {}
@@ -114,8 +134,7 @@ async def multipart(
         )
     parser = _Parser(request.headers, stream, max_files=MOST_FILES, max_fields=60, max_part_size=4 << 20)
     parser.most_file_bytes = most_file_bytes
-    if in_memory:  # So that no signature touches the disk unencrypted.
-        parser.spool_max_size = most_file_bytes
+    parser.spool_max_size, parser.in_memory = most_file_bytes, in_memory  # No signature touches the disk unencrypted.
     try:
         parts = await parser.parse()
     except MultiPartException as error:
@@ -132,12 +151,19 @@ class _Parser(MultiPartParser):
     """Starlette limits the size of fields, but not of files."""
 
     most_file_bytes = 0
+    in_memory = True
     ended = False
     _part_bytes = 0
 
     def on_part_begin(self) -> None:
         super().on_part_begin()
         self._part_bytes = 0
+
+    def on_headers_finished(self) -> None:
+        super().on_headers_finished()
+        if (upload := self._current_part.file) and not self.in_memory:
+            upload.file.close()
+            upload.file = self._files_to_close_on_error[-1] = EncryptedSpool()  # type: ignore[assignment,call-overload]
 
     def on_part_data(self, data: bytes, start: int, end: int) -> None:
         self._part_bytes += end - start
@@ -148,6 +174,11 @@ class _Parser(MultiPartParser):
 
     def on_end(self) -> None:
         self.ended = True
+
+
+def _has_a_slow_file(form: BaseModel) -> bool:
+    values = (value for _, field in form for value in (field if isinstance(field, list) else [field]))
+    return any(may_take_long(value) for value in values if isinstance(value, bytes))
 
 
 def _media_type(request: Request) -> str:

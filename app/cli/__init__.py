@@ -2,10 +2,12 @@
 
 import gc
 import os
+import warnings
 
 import typer
 
 from app.cli import audit, batch, calibrate, cards, demo, encryption, evaluate, keys, serve
+from app.cli.scratch import find_writable_folders
 
 cli = typer.Typer(
     help="Handwritten-signature verification for banks. Settings come from COUNTERSIGN_* environment variables.",
@@ -32,5 +34,7 @@ def main() -> None:
     # Work is spread over the cores a signature at a time, so the libraries must not spread it again.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    find_writable_folders()
     gc.set_threshold(20_000)  # At the default, a fifth of the start goes on collecting among objects that all stay.
+    warnings.filterwarnings("ignore", module="PIL")  # It has one for each odd tag, so a file could flood the log.
     cli()

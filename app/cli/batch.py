@@ -30,7 +30,7 @@ def batch(
                 bar.update(task, completed=state.processed)
         if output:
             with private_file(output) as results:
-                lines = export_items(bank, state.id, "csv" if output.suffix == ".csv" else "jsonl")
+                lines = export_items(bank, operator(), state.id, "csv" if output.suffix == ".csv" else "jsonl")
                 results.writelines(line.encode() for line in lines)
     typer.echo(
         f"Batch {state.id} is {state.status}: {state.total} items, {state.accept} accepted, {state.review} for review, "

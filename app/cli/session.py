@@ -27,7 +27,7 @@ def fail(message: str) -> NoReturn:
 @contextmanager
 def opened(settings: "Settings | None" = None, create: bool = True) -> Iterator["Bank"]:
     """The installation. Without `create`, a mistyped folder is an error rather than a new, empty bank."""
-    from sqlalchemy.exc import DBAPIError
+    from sqlalchemy.exc import DBAPIError, TimeoutError
 
     from app.services.bank import Bank
     from app.settings import read_settings
@@ -39,8 +39,8 @@ def opened(settings: "Settings | None" = None, create: bool = True) -> Iterator[
             yield bank
         finally:
             bank.close()
-    except DBAPIError as error:
-        fail(f"The database cannot be used: {error.orig}")
+    except (DBAPIError, TimeoutError) as error:
+        fail(f"The database cannot be used: {getattr(error, 'orig', error)}")
     except (Misconfigured, Refusal, OSError) as error:
         fail(str(error))
 

@@ -42,9 +42,9 @@ export function evidence(validation) {
       may("see_images") && h(
         "div.pair",
         picture(result.id, "Presented"),
-        picture(`${result.id}/overlay`, "Differences from the nearest reference"),
+        result.score !== null && picture(`${result.id}/overlay`, "Differences from the nearest reference"),
       ),
-      scale(result),
+      result.score === null ? notice("info", "During a lockout, only a reviewer sees how closely it matched.") : scale(result),
       may("see_images") && h("div.gallery", result.references.map((reference, number) => picture(
         reference.sample_id,
         `Reference ${number + 1}${reference.sample_id === result.nearest_sample_id ? ", nearest" : ""}`,

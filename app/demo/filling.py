@@ -19,14 +19,14 @@ from app.imaging.ink import Bitmap, Reading
 from app.imaging.png import to_png
 from app.services.bank import Bank
 from app.services.batches import submit_batch
-from app.services.changes import propose_reference
 from app.services.contests import Claim, approve_contest, contest
 from app.services.enrolment import Card, open_account
 from app.services.judging import Presentation
 from app.services.keys import NewKey, create_key
+from app.services.references import propose_reference
 from app.services.reviews import Resolution, resolve_review
 from app.services.validating import validate
-from app.services.validations import Validation
+from app.services.validations import ValidationRecord
 
 _CUSTOMERS = {str(1001 + number): Signer(3 + number) for number in range(6)}
 _DAYS = 21
@@ -107,7 +107,7 @@ def _batch(first: int) -> bytes:
     return buffer.getvalue()
 
 
-def _present(bank: Bank, account: str, pixels: Bitmap, amount: str) -> Validation:
+def _present(bank: Bank, account: str, pixels: Bitmap, amount: str) -> ValidationRecord:
     return validate(bank, TELLER, Presentation(account, [_png(pixels)], amount=Decimal(amount), currency="USD"))
 
 

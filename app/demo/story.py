@@ -12,7 +12,7 @@ from app.services.contests import Claim, approve_contest, contest
 from app.services.enrolment import Card, open_account
 from app.services.judging import Presentation
 from app.services.validating import validate
-from app.services.validations import Validation
+from app.services.validations import ValidationRecord
 
 TELLER, SUPERVISOR = Actor("demo-teller", "teller"), Actor("demo-supervisor", "supervisor")
 
@@ -20,14 +20,14 @@ TELLER, SUPERVISOR = Actor("demo-teller", "teller"), Actor("demo-supervisor", "s
 def tell_story(bank: Bank) -> Iterator[str]:
     customer = Signer(3)
 
-    def present(pixels: Bitmap) -> Validation:
+    def present(pixels: Bitmap) -> ValidationRecord:
         return validate(bank, TELLER, Presentation("demo", [to_png(pixels, DPI)]))
 
-    def told(event: str, validation: Validation) -> str:
+    def told(event: str, validation: ValidationRecord) -> str:
         figures = f"score {validation.score:+.1f}, D {validation.manhattan_distance}"
         return f"{event}\n    {validation.decision.upper()} ({figures}). {validation.reasons[0].message}"
 
-    def correct(validation: Validation, actual: Label) -> str:
+    def correct(validation: ValidationRecord, actual: Label) -> str:
         approve_contest(bank, SUPERVISOR, contest(bank, TELLER, validation.id, Claim(actual=actual)).id)
         return f"The teller contests that as {actual}, and a supervisor approves."
 

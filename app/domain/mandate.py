@@ -50,6 +50,9 @@ class Mandate(Strict):
     def any_one(cls, *signatories: str) -> "Mandate":
         return cls(signatories=list(signatories), bands=[Band(rules=[{EVERYONE: 1}])])
 
+    def has_ended(self, day: date) -> bool:
+        return self.valid_until is not None and self.valid_until < day
+
     def fault(self) -> str | None:
         """Why it cannot be put on an account."""
         if not self.signatories or len(set(self.signatories)) < len(self.signatories):
@@ -79,6 +82,7 @@ class MandateOutcome(BaseModel):
     version: int = Field(description="The mandate's place among the account's mandates, from 1.")
     decision: Decision
     missing: int = Field(0, description="How many more people must sign.")
+    needs_amount: bool = Field(False, description="It depends on an amount that is missing or in another currency.")
     rule: str | None = Field(description="The rule that was met.")
     message: str
 
@@ -87,6 +91,12 @@ def in_force(mandates: Sequence[Mandate], day: date) -> int:
     """The version that governs this day: the last one approved that has begun."""
     begun = [version for version, mandate in enumerate(mandates, 1) if (mandate.valid_from or day) <= day]
     return max(begun, default=1)
+
+
+def to_come(mandates: Sequence[Mandate], day: date) -> list[int]:
+    """The versions that will govern a later day, soonest first. A later approval cancels any that begin no sooner."""
+    starts = {mandate.valid_from for mandate in mandates if mandate.valid_from and mandate.valid_from > day}
+    return sorted({in_force(mandates, start) for start in starts} - {in_force(mandates, day)})
 
 
 def check_mandate(
@@ -121,7 +131,8 @@ def check_mandate(
     if covered and all(met(band, possible) for band in bands):
         return outcome("review", "The mandate is met only if a doubtful signature is genuine.")
     if any(met(band, possible) for band in bands):
-        return outcome("review", f"Whether the mandate is met depends on the amount in {mandate.currency}.")
+        message = f"Whether the mandate is met depends on the amount in {mandate.currency}."
+        return outcome("review", message).model_copy(update={"needs_amount": True})
     nearest = min(bands[0].rules, key=lambda rule: mandate.shortfall(rule, possible))
     missing = mandate.shortfall(nearest, possible)
     message = f"The mandate needs {' or '.join(map(in_words, bands[0].rules))}; {missing} more must sign."

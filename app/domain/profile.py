@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from app.domain.balls import Ball, Distances, fit_balls, sibling_radii
 from app.domain.errors import Conflict
+from app.domain.hands import odd_references
 from app.domain.specimen import Specimen
 from app.domain.terms import Label, Method, Origin, Reason
 from app.matching import strokes
@@ -15,6 +16,7 @@ from app.matching.manhattan import distance
 FEWEST_REFERENCES: dict[Method, int] = {"strokes": 1, "hausdorff": 2}
 MOST_AT_OPENING = 12
 FOUNDING: tuple[Origin, ...] = ("witnessed", "imported")
+_UNUSUAL = 0.6  # Of the reject threshold. A warning made in error costs only a look.
 _OUTLIER_RATIO = 2.5  # To the median sibling radius.
 
 
@@ -25,6 +27,8 @@ class Sample:
     origin: Origin
     specimen: Specimen
     rival_distance: int | None = None  # D to the nearest other customer, where balls are exclusive.
+    on_card: bool = False  # A reference given at enrolment, which no second person has looked at.
+    confirmed: bool = False  # Two people have since said that it is this signatory's, odd as it is.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +36,8 @@ class Profile:
     references: tuple[Sample, ...]
     forgeries: tuple[Sample, ...]
     balls: tuple[Ball, ...]  # One for each reference.
-    counted: tuple[int, ...]  # The references that are not duplicates or mixed with print: the template's, in order.
+    counted: tuple[int, ...]  # The references that are not duplicates, odd or mixed with print: the template's.
+    odd: tuple[int, ...]  # Those that seem to be another person's. Nothing is accepted for being like one.
     template: strokes.Template
     warnings: dict[Method, list[Reason]]
 
@@ -54,30 +59,40 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
     distinct = _distinct(references, between)
     # Print in a reference would count as likeness to every form that shares it.
     printed = [i for i in distinct if references[i].specimen.mixed_with_print]
-    counted = tuple(i for i in distinct if i not in printed) or distinct
+    clean = tuple(i for i in distinct if i not in printed) or distinct
+    compared = strokes.Siblings([reference.specimen.strokes for reference in references])
+    card, confirmed = ([i for i in clean if getattr(references[i], state)] for state in ("on_card", "confirmed"))
+    odd = tuple(odd_references(compared, card, confirmed, calibration))
+    counted = tuple(i for i in clean if i not in odd) or clean
     founders = [i for i in counted if references[i].origin in FOUNDING]
     siblings = sibling_radii(between, founders)
     # Only forgeries made at opening earn the higher ceiling: one that turns up later must never widen a ball.
     tested = any(forgery.origin == "clerk_forgery" for forgery in forgeries)
     factor = calibration.kappa if tested else calibration.alpha
     balls = fit_balls(between, siblings, factor, to_forgeries, [r.rival_distance for r in references])
-    template = template_of(references, counted, forgeries)
+    # A duplicate of an odd reference must not let in what the reference itself may not.
+    balls = [ball._replace(radius=0) if odd and i not in counted else ball for i, ball in enumerate(balls)]
+    template = compared.template(counted, [forgery.specimen.strokes for forgery in forgeries])
 
     shared = [_about(r, "duplicate_reference", _DUPLICATE, i) for i, r in enumerate(references) if i not in distinct]
     shared += [_about(references[i], "print_in_reference", _ALL_PRINT if i in counted else _PRINT, i) for i in printed]
-    odd = {counted[index] for index in template.outliers} & set(founders)
+    shared += [_about(references[i], "inconsistent_reference", _ALL_ODD if i in counted else _ODD, i) for i in odd]
+    unusual = [i for i in odd_references(compared, card, confirmed, calibration, _UNUSUAL) if i not in odd]
+    shared += [_about(references[i], "inconsistent_reference", _CHECK, i) for i in unusual]
     usual = statistics.median_low(siblings)
-    wide = {i for i in founders if siblings[i] > _OUTLIER_RATIO * usual}
-    by_strokes = shared + [_about(references[i], "inconsistent_reference", _ODD, i) for i in sorted(odd)]
-    by_balls = shared + [_about(references[i], "inconsistent_reference", _ODD, i) for i in sorted(odd | wide)]
+    wide = [i for i in founders if siblings[i] > _OUTLIER_RATIO * usual and i not in (*odd, *unusual)]
+    by_strokes, by_balls = (
+        list(shared),
+        shared + [_about(references[i], "inconsistent_reference", _CHECK, i) for i in wide],
+    )
     if len(counted) == 1:
         by_strokes.append(Reason(code="single_reference", message=_SINGLE))
-    if tested and _fools_strokes(references, counted, forgeries, calibration):
+    if tested and _fools_strokes(compared.template(counted), forgeries, calibration):
         by_strokes.append(Reason(code="easy_to_forge", message=_EASY))
     if any(min(to_forgeries[i], default=siblings[i] + 1) <= siblings[i] for i in founders):
         by_balls.append(Reason(code="easy_to_forge", message=_EASY))
     return Profile(
-        references, forgeries, tuple(balls), counted, template, {"strokes": by_strokes, "hausdorff": by_balls}
+        references, forgeries, tuple(balls), counted, odd, template, {"strokes": by_strokes, "hausdorff": by_balls}
     )
 
 
@@ -112,7 +127,8 @@ def _opposed(new: Sample, samples: Sequence[Sample]) -> Sample | None:
     for other in others:
         if distance(new.specimen.pattern, other.specimen.pattern, limit=0) == 0:
             return other
-    index = new.specimen.original_among([other.specimen for other in others])
+    alike = [sample.specimen for sample in samples if sample.label == new.label]
+    index = new.specimen.original_among([other.specimen for other in others], alike)
     return None if index is None else others[index]
 
 
@@ -135,10 +151,7 @@ def _distinct(references: Sequence[Sample], between: Distances) -> tuple[int, ..
     return tuple(counted)
 
 
-def _fools_strokes(
-    references: Sequence[Sample], counted: Sequence[int], forgeries: Sequence[Sample], calibration: Calibration
-) -> bool:
-    unwarned = template_of(references, counted, [])
+def _fools_strokes(unwarned: strokes.Template, forgeries: Sequence[Sample], calibration: Calibration) -> bool:
     clerks = (forgery.specimen.strokes for forgery in forgeries if forgery.origin == "clerk_forgery")
     return any(strokes.weigh(forgery, unwarned, calibration).score > 0 for forgery in clerks)
 
@@ -150,6 +163,8 @@ def _about(reference: Sample, code: str, message: str, index: int) -> Reason:
 _DUPLICATE = "Reference {} is a copy of an earlier one, so it counts once. Ask for another signature."
 _PRINT = "Reference {} could not be separated from print, so it does not count. Take it again on plain paper."
 _ALL_PRINT = "Reference {} could not be separated from print. Until a clean one is added, everything goes to review."
-_ODD = "Reference {} is unlike the others. Check that it is this person's usual signature."
+_ODD = "Reference {} is unlike the others, and does not count until it is confirmed as this person's signature."
+_ALL_ODD = "Reference {} is unlike half the others or more. Until one is confirmed, everything goes to review."
+_CHECK = "Reference {} is unlike the others. Check that it is this person's usual signature."
 _SINGLE = "With one reference, many genuine signatures will go to review. Add more when the customer next calls."
 _EASY = "A forgery came as close as the customer's own signatures do. Suggest a more elaborate signature."

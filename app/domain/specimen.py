@@ -3,14 +3,16 @@
 import hashlib
 import struct
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from app.imaging.ink import Ink
+from app.imaging.ink import Bitmap, Ink
 from app.matching import copies, strokes
 from app.matching.pattern import Pattern
-from app.matching.sketch import sketch, stacked
+from app.matching.sketch import sketch
 
 _HEADER = struct.Struct("<HHd??")  # Height and width, then the ink's other fields.
 
@@ -26,6 +28,10 @@ def unpack_ink(bitmap: bytes) -> Ink:
     return Ink(bits.reshape(height, width).view(np.bool_), *facts)
 
 
+def digest_of(pixels: Bitmap) -> bytes:
+    return hashlib.sha256(struct.pack("<HH", *pixels.shape) + np.packbits(pixels).tobytes()).digest()
+
+
 @dataclass(frozen=True, eq=False)
 class Specimen:
     bitmap: bytes  # The ink, packed: a cached profile would be ten times the size with its pixels.
@@ -37,8 +43,9 @@ class Specimen:
     @classmethod
     def of(cls, ink: Ink) -> "Specimen":
         pixels = ink.pixels
-        digest = hashlib.sha256(struct.pack("<HH", *pixels.shape) + np.packbits(pixels).tobytes()).digest()
-        return cls(pack_ink(ink), digest, sketch(pixels), Pattern.centred(pixels, ink.dpi), strokes.describe(pixels))
+        return cls(
+            pack_ink(ink), digest_of(pixels), sketch(pixels), Pattern.centred(pixels, ink.dpi), strokes.describe(pixels)
+        )
 
     @property
     def ink(self) -> Ink:
@@ -48,12 +55,19 @@ class Specimen:
     def mixed_with_print(self) -> bool:
         return bool(_HEADER.unpack_from(self.bitmap)[-1])
 
-    def original_among(self, others: list["Specimen"]) -> int | None:
-        """Which of the others this is a copy of, exact or rescanned."""
+    @cached_property
+    def landmarks(self) -> bytes:
+        return copies.landmarks_of(self.strokes)
+
+    def original_among(self, others: Sequence["Specimen"], same_hand: Sequence["Specimen"] = ()) -> int | None:
+        """Which of the others this is a copy of: exact, rescanned or retouched."""
         for index, other in enumerate(others):
             if other.digest == self.digest:
                 return index
-        for index in copies.suspects(self.sketch, stacked([other.sketch for other in others])):
-            if copies.is_copy(self.ink.pixels, others[index].ink.pixels):
-                return index
-        return None
+        if not others:
+            return None
+        candidates, steadiness = ([one._as_earlier() for one in side] for side in (others, same_hand))
+        return copies.find_original(self.strokes, self.ink.pixels, candidates, steadiness)
+
+    def _as_earlier(self) -> copies.Earlier:
+        return copies.Earlier(self.landmarks, lambda: self.ink.pixels)

@@ -84,8 +84,11 @@ def judge(
     if nearest.specimen.mixed_with_print:
         message = "The nearest reference has print in it, so a likeness proves little. Add a clean reference."
         verdict = verdict.held("review", Reason(code="print_in_reference", message=message, subject_id=nearest.id))
+    if profile.references.index(nearest) in profile.odd:
+        message = "The nearest reference may be another person's. Confirm it, or retire it."
+        verdict = verdict.held("review", Reason(code="unconfirmed_reference", message=message, subject_id=nearest.id))
     known = [forgery for forgery in profile.forgeries if forgery.origin != "ex_customer"]
-    index = questioned.original_among([forgery.specimen for forgery in known])
+    index = questioned.original_among([one.specimen for one in known], [one.specimen for one in profile.references])
     if index is not None:
         message = f"This is the known forgery {known[index].id}, or a copy of it."
         verdict = verdict.held("reject", Reason(code="known_forgery", message=message, subject_id=known[index].id))

@@ -9,6 +9,7 @@ import numpy as np
 from app.domain.errors import Invalid
 from app.domain.terms import Decision
 from app.evaluation.balls import Account, fit_factor
+from app.evaluation.identifying import fit_matching
 from app.evaluation.measurements import CLERKS, TIERS, Measurements, Rows, measure_writer, redescribed
 from app.evaluation.progress import Track, silently
 from app.evaluation.rates import Summary, summarise
@@ -62,7 +63,11 @@ def calibrate(writers: Sequence[Writer], rates: Rates, new_vocabulary: bool = Fa
         kappa=fit_factor(_accounts(writers, CLERKS, track), least=alpha),
         tiers=tuple(tiers),
     )
-    return Fitted(calibration, vocabulary, held_out)
+    described = (
+        [redescribed(w, vocabulary) for w in track(writers, description="Describing")] if new_vocabulary else writers
+    )
+    matching = fit_matching(described, calibration, track)
+    return Fitted(Calibration(**dict(calibration) | {"identification": matching}), vocabulary, held_out)
 
 
 def _shortage(writers: Sequence[Writer], references: int, rates: Rates) -> str | None:

@@ -23,7 +23,10 @@ class Trial(NamedTuple):
 
 
 def open_profile(writer: Writer, references: int, forgeries: int, calibration: Calibration) -> Profile:
-    genuine = [Sample(f"g{i}", "genuine", "witnessed", s.specimen) for i, s in enumerate(writer.genuine[:references])]
+    genuine = [
+        Sample(f"g{i}", "genuine", "witnessed", s.specimen, on_card=True)
+        for i, s in enumerate(writer.genuine[:references])
+    ]
     forged = [Sample(f"f{i}", "forged", "clerk_forgery", s.specimen) for i, s in enumerate(writer.forged[:forgeries])]
     return derive(genuine + forged, calibration)
 

@@ -73,13 +73,14 @@ class Zip(Archive):
     def __init__(self, file: IO[bytes]) -> None:
         self.allowance = max(_EXPANSION * file.seek(0, 2), _FREE_EXPANSION)
         try:
-            self._zip = zipfile.ZipFile(_SmallReads(file))
+            self._zip = _opened(_SmallReads(file))
         except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
             raise Invalid("damaged_file", f"The ZIP cannot be read: {error}", "file") from None
         entries = self._zip.infolist()
         if len(entries) > MOST_ENTRIES:
             raise _too_many()
-        self._entries = {posixpath.normpath(e.filename.replace("\\", "/")): e for e in entries if not e.is_dir()}
+        named = ((entry.filename.replace("\\", "/"), entry) for entry in entries)
+        self._entries = {posixpath.normpath(name): entry for name, entry in named if not name.endswith("/")}
         self.check_expansion(sum(entry.file_size for entry in entries))
         super().__init__(self._entries)
 
@@ -113,6 +114,14 @@ class _SmallReads:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._file, name)
+
+
+def _opened(file: _SmallReads) -> zipfile.ZipFile:
+    """Macs and Linux write names in UTF-8 without saying so. Windows writes the format's default."""
+    try:
+        return zipfile.ZipFile(file, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(file)
 
 
 def _too_many() -> TooLarge:

@@ -36,6 +36,7 @@ class Provenance(Strict):
     mixed_with_print: bool
     vouched_by: Line
     approved_by: Line | None
+    confirmed_by: Line | None = Field(None, exclude_if=lambda name: name is None)
     made_by: Line | None
     added_at: AwareDatetime
     rival_distance: int | None = Field(ge=0, lt=2**31)
@@ -52,6 +53,7 @@ class CardImage(Strict):
 class CardHolder(Strict):
     id: Identifier | None = None
     name: Line | None = None
+    legal_hold: bool = Field(False, exclude_if=lambda held: not held)
     samples: list[CardImage]
 
 

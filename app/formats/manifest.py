@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from pydantic import TypeAdapter, ValidationError
 
-from app.domain.errors import Invalid
+from app.domain.errors import Invalid, TooLarge
 from app.domain.terms import Amount
 from app.formats.archive import Archive
 from app.formats.items import identifier
@@ -22,6 +22,9 @@ _ALIASES = {
     **dict.fromkeys(("transactionid", "transaction"), "transaction_id"),
     "signatoryid": "signatory",
 }
+MOST_COLUMNS = 16_384  # As many as a spreadsheet has: it may save them all, empty.
+MOST_LINES = 5_000_000
+_TOO_LONG_A_LINE = re.compile(rb"(?:^|[\r\n])[^\r\n]{%d}" % (8 * MOST_COLUMNS))
 _HEADER_WITHIN = 20  # Rows, for titles above it.
 _SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "$": "D"}  # How the currency's code must end.
 _AMOUNT: TypeAdapter[Decimal] = TypeAdapter(Amount)
@@ -40,6 +43,10 @@ class Manifest:
 
     def __init__(self, name: str, data: bytes, optional: Collection[str]) -> None:
         self.name = name
+        if max(data.count(b"\n"), data.count(b"\r")) > MOST_LINES:
+            raise TooLarge("manifest_too_large", f"{name} has more than {MOST_LINES:,} lines. Split it.")
+        if _TOO_LONG_A_LINE.search(data):
+            raise self._too_wide()
         try:
             self._text = data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
@@ -49,28 +56,33 @@ class Manifest:
         known = {*_REQUIRED, *optional}
         if twice := [column for column in known if self._columns.count(column) > 1]:
             raise Invalid("bad_manifest", f"{name} has two columns for {twice[0]}.")
+        self._places = {column: self._columns.index(column) for column in known if column in self._columns}
         self.ignored = [column for column in self._columns if column and column not in known]
 
     def __iter__(self) -> Iterator[tuple[str, dict[str, str], Invalid | None]]:
         try:
             for number, cells in itertools.islice(enumerate(self._rows(self._delimiter, True), 1), self._skip, None):
-                cells = [_unwrapped(cell) for cell in cells]
-                if not any(cells) or [_column(cell) for cell in cells] == self._columns:
+                if not _unwrapped("".join(cells)):
                     continue
-                spills = any(cell for column, cell in itertools.zip_longest(self._columns, cells) if column is None)
+                row = {column: _unwrapped(cells[at]) for column, at in self._places.items() if at < len(cells)}
+                if all(_column(row.get(column, "")) == column for column in _REQUIRED):  # The header, on a new page.
+                    continue
+                spills = _unwrapped("".join(cells[len(self._columns) :]))
                 fault = Invalid("bad_row", f"It has more cells than the header. Quote any with {self._delimiter!r}.")
-                yield (
-                    f"{self.name}, row {number}",
-                    dict(zip(self._columns, cells, strict=False)),
-                    fault if spills else None,
-                )
+                yield f"{self.name}, row {number}", row, fault if spills else None
         except csv.Error as error:
             raise Invalid("bad_manifest", f"{self.name} has a quote that is not closed properly: {error}.") from None
 
     def _rows(self, delimiter: str, strict: bool) -> Iterator[list[str]]:
-        return csv.reader(
-            io.StringIO(self._text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
-        )
+        lines = io.StringIO(self._text, newline="")
+        for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
+            if len(cells) > MOST_COLUMNS:
+                raise self._too_wide()
+            yield cells
+
+    def _too_wide(self) -> TooLarge:
+        message = f"{self.name} has a row of more than {MOST_COLUMNS:,} cells or {8 * MOST_COLUMNS:,} bytes."
+        return TooLarge("manifest_too_large", f"{message} Delete the columns that are not needed.")
 
     def _header(self) -> tuple[str, int, list[str]]:
         for delimiter in ",;\t|":

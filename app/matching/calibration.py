@@ -15,6 +15,7 @@ from app.matching.strokes.fusion import Fusion
 from app.matching.strokes.vocabulary import shipped_vocabulary
 
 SHIPPED = Path(__file__).with_name("calibration.json")
+_SMALL_GALLERY = 200
 Share = Annotated[float, Field(gt=0, lt=1)]
 
 
@@ -41,6 +42,22 @@ class Tier(_Checked):
     fusion: Fusion
 
 
+class Matching(_Checked):
+    """When an identification is a match. The defaults serve a file that was fitted before these were."""
+
+    least: float = -2.6  # The score that a clear leader needs in a small gallery.
+    growth: float = Field(0.7, ge=0)  # A stranger's best score rises with the logarithm of the number of people.
+    lead: float = Field(4.0, ge=0)  # Over the runner-up: a stranger who resembles one customer resembles the next too.
+    room: float = Field(3.0, ge=0)  # This much above the least, a score is enough by itself.
+
+    def certain(self, people: int) -> float:
+        return self.threshold(people, None) + self.room
+
+    def threshold(self, people: int, runner_up: float | None) -> float:
+        least = self.least + self.growth * math.log(1 + people / _SMALL_GALLERY)
+        return least if runner_up is None else min(max(runner_up + self.lead, least), least + self.room)
+
+
 class Calibration(_Checked):
     method: str
     vocabulary: str
@@ -50,6 +67,7 @@ class Calibration(_Checked):
     alpha: float = Field(gt=0)
     kappa: float = Field(gt=0)
     tiers: tuple[Tier, ...]
+    identification: Matching = Matching()
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -63,7 +81,8 @@ class Calibration(_Checked):
     @cached_property
     def version(self) -> str:
         """A digest of the contents, so that even a file edited by hand cannot pass for another."""
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+        unfitted = {"identification"} - self.model_fields_set
+        return hashlib.sha256(self.model_dump_json(exclude=unfitted).encode()).hexdigest()[:12]
 
     def tier(self, references: int) -> Tier:
         if references < len(self._ladder):

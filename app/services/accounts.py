@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select, update
 
 from app.domain.errors import Conflict, NotFound
 from app.domain.lockout import Lockout, locked_until
-from app.domain.mandate import Mandate, in_force
+from app.domain.mandate import Mandate, in_force, to_come
 from app.domain.roles import Actor
 from app.domain.terms import Identifier, Method, Reason
 from app.services.bank import Bank
@@ -38,6 +38,7 @@ class Account(AccountSummary):
     signatories: list[Signatory] = Field(description="Those of the mandate in force.")
     mandates: list[Mandate] = Field(description="Every version, in the order approved.")
     mandate_version: int = Field(description="The one in force, counted from 1.")
+    coming_versions: list[int] = Field(description="Those that will be in force later, soonest first.")
     warnings: list[Reason]
 
 
@@ -79,7 +80,8 @@ def read_account(bank: Bank, account_id: str) -> Account:
     if row.method == "hausdorff" and len(people) > 1:
         warnings.append(_MORE_CHANCES)
     summary = dict(_summary(bank, row, *rows))
-    return Account(**summary, signatories=people, mandates=mandates, mandate_version=version, warnings=warnings)
+    versions = {"mandate_version": version, "coming_versions": to_come(mandates, bank.now().date())}
+    return Account(**summary, **versions, signatories=people, mandates=mandates, warnings=warnings)
 
 
 def read_profile(bank: Bank, account_id: str) -> AccountProfile:

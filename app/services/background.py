@@ -3,59 +3,59 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import contextmanager
+from functools import partial
 
-from sqlalchemy import delete, or_, select
-
-from app.domain.errors import Conflict, Stale
 from app.domain.roles import SCHEDULER
-from app.services import clearing, screening
+from app.services import chores, clearing, erasure, screening
 from app.services.bank import Bank
-from app.services.erasure import erase_expired
-from app.services.learning import forget_least_useful, learn_from_undisputed
-from app.services.retries import KEPT_FOR
-from app.services.revision import revise
-from app.storage.tables import idempotency_keys, profiles
-from app.workers.jobs import UPKEEP
+from app.workers.jobs import MOST_TRIES, UPKEEP, Job
 from app.workers.memory import release_freed, reuse_freed
 
 _log = logging.getLogger(__name__)
 _FOLLOW_SECONDS = 1.0
 TIDY_SECONDS = 5.0
-_AT_ONCE = 100  # Of each chore in one job, so that a job takes seconds however much is due.
-
-
-def upkeep(bank: Bank) -> None:
-    clearing.fail_abandoned(bank)
-    with bank.database.write() as connection:
-        connection.execute(delete(idempotency_keys).where(idempotency_keys.c.created_at < bank.now() - KEPT_FOR))
-    done = [chore(bank, _AT_ONCE) for chore in (erase_expired, _refresh, learn_from_undisputed, forget_least_useful)]
-    if max(done) >= _AT_ONCE:
-        with bank.database.write() as connection:
-            bank.jobs.enqueue(connection, UPKEEP)
-
-
 JOBS: dict[str, Callable[..., None]] = {
-    UPKEEP: upkeep,
+    UPKEEP: chores.upkeep,
+    "clear_away": chores.clear_away,
+    "sweep": chores.sweep,
+    "chore": chores.chore,
     "fan_out": clearing.fan_out,
     "clear": clearing.clear,
     "screen": screening.screen,
-    "sweep": screening.sweep,
+    "purge": erasure.purge,
 }
+
+
+def perform(bank: Bank, job: Job) -> None:
+    """Raises if the job should be tried again. One that has had all its tries is given up, and counted."""
+    about = {"job": job.name, "tries": job.tries}
+    if job.tries <= MOST_TRIES:
+        try:
+            JOBS[job.name](bank, **job.arguments, **({"again": job.tries > 1} if job.name == "clear" else {}))
+            return
+        except Exception:
+            _log.exception("a job failed", extra=about)
+            if job.tries < MOST_TRIES:
+                raise
+    with bank.database.write() as connection:
+        if job.name in ("fan_out", "clear"):
+            clearing.give_up(bank, connection, job.name, **job.arguments)
+        bank.record(
+            connection, SCHEDULER, "job.abandoned", job=job.name, arguments=job.arguments, tally="job_abandoned"
+        )
+    _log.error("a job was given up", extra=about)
 
 
 @contextmanager
 def running(bank: Bank, job_threads: int, load_gallery: bool = False) -> Iterator[None]:
-    def perform(name: str, arguments: dict[str, Any]) -> None:
-        JOBS[name](bank, **arguments)
-
     threads = [
         threading.Thread(target=_follow, args=(bank, load_gallery), name="follower"),
         threading.Thread(target=_tidy, args=(bank,), name="tidier"),
     ]
     if job_threads:
-        threads.append(threading.Thread(target=bank.jobs.work, args=(perform, job_threads, bank.stopping), name="jobs"))
+        work = partial(bank.jobs.work, partial(perform, bank), job_threads, bank.stopping)
+        threads.append(threading.Thread(target=work, name="jobs"))
     bank.stopping.clear()
     for thread in threads:
         thread.start()
@@ -84,18 +84,3 @@ def _tidy(bank: Bank) -> None:
     reuse_freed()
     while not bank.stopping.wait(TIDY_SECONDS):
         release_freed()
-
-
-def _refresh(bank: Bank, most: int) -> int:
-    """Store profiles again under a new method version or calibration. Until then, each is derived as it is read."""
-    recipe = bank.profiles.recipe
-    outdated = select(profiles.c.signatory_id).where(or_(profiles.c.recipe < recipe, profiles.c.recipe > recipe))
-    with bank.database.read() as connection:
-        names = connection.scalars(outdated.limit(most)).all()
-    for name in names:
-        bank.pool.give_way(0.25)
-        with suppress(Conflict, Stale):  # Whoever changed it meanwhile has stored it afresh.
-            _, effect = revise(bank, SCHEDULER, bank.profiles.get(name), "new_version")
-            with bank.database.write() as connection:
-                effect(connection)
-    return len(names)

@@ -15,7 +15,7 @@ from app.matching.calibration import load_calibration
 from app.services.encryption import unlock
 from app.settings import Settings
 from app.storage.audit_log import AuditLog
-from app.storage.database import Database, database_url
+from app.storage.database import Database
 from app.storage.gallery import Gallery
 from app.storage.profile_store import ProfileStore
 from app.storage.schema import exists, migrate
@@ -34,7 +34,9 @@ class Bank:
         except (OSError, ValueError) as error:
             raise Misconfigured(f"COUNTERSIGN_CALIBRATION_FILE: {error}") from error
         configured = settings.database_url.get_secret_value() if settings.database_url else None
-        self.database = Database(database_url(configured, settings.data_dir), connections=2 * settings.workers + 4)
+        self.database = Database(
+            configured, settings.data_dir, settings.database_connections, settings.database_timeout_seconds
+        )
         try:
             if not (create or exists(self.database)):
                 where = settings.data_dir if self.database.embedded else "that database"

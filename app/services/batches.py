@@ -10,18 +10,19 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, delete, insert, select, update
 
 from app.domain.errors import Conflict, Invalid, NotFound, TooLarge
-from app.domain.roles import Actor
+from app.domain.roles import Actor, Permission
 from app.domain.terms import Reason
 from app.formats.archive import MOST_ENTRIES
-from app.formats.cash_letter import CashLetter, is_cash_letter
+from app.formats.cash_letter import CashLetter, PayingBank
 from app.formats.items import Item
 from app.formats.spreadsheet import csv_lines
+from app.formats.x9_records import is_cash_letter
 from app.formats.zip_batch import ZipBatch
 from app.imaging.ink import Document
 from app.services.bank import Bank
 from app.services.paging import Page, Paging, matching, page_of
 from app.storage.database import AnyRow
-from app.storage.tables import batch_items, batch_uploads, batches, new_id, reviews
+from app.storage.tables import accounts, batch_items, batch_uploads, batches, new_id, reviews
 from app.storage.vault import Cipher
 
 MOST_BYTES = 2 << 30
@@ -101,26 +102,28 @@ def list_batches(bank: Bank, paging: Paging) -> Page[Batch]:
     return Page(items=[_view(row) for row in rows], next_cursor=cursor)
 
 
-def list_items(bank: Bank, batch_id: str, wanted: ItemFilter) -> Page[BatchItem]:
+def list_items(bank: Bank, actor: Actor, batch_id: str, wanted: ItemFilter) -> Page[BatchItem]:
     query = matching(select(batch_items), batch_id=batch_id, outcome=wanted.outcome)
     query = query.add_columns(reviews.c.resolution).outerjoin(reviews, reviews.c.id == batch_items.c.validation_id)
     with bank.database.read() as connection:
         batch_row(connection, batch_id)
         after = int(wanted.cursor) if wanted.cursor else None
         rows, cursor = page_of(connection, query, batch_items.c.position, after, wanted.limit)
-    return Page(
-        items=[BatchItem(**row._asdict(), return_reason=_return_reason(row)) for row in rows], next_cursor=cursor
-    )
+    items = [BatchItem(**row._asdict(), return_reason=_return_reason(row)) for row in rows]
+    for item, row in zip(items, rows, strict=True):
+        if row.in_lockout and not actor.may(Permission.oversee):
+            item.score = None
+    return Page(items=items, next_cursor=cursor)
 
 
-def export_items(bank: Bank, batch_id: str, form: Literal["csv", "jsonl"]) -> Iterator[str]:
-    page = list_items(bank, batch_id, ItemFilter(limit=500))  # Now, so that an unknown batch is refused at once.
+def export_items(bank: Bank, actor: Actor, batch_id: str, form: Literal["csv", "jsonl"]) -> Iterator[str]:
+    page = list_items(bank, actor, batch_id, ItemFilter(limit=500))  # Now, so that an unknown batch is refused at once.
 
     def pages() -> Iterator[list[BatchItem]]:
         current = page
         yield current.items
         while current.next_cursor:
-            current = list_items(bank, batch_id, ItemFilter(limit=500, cursor=current.next_cursor))
+            current = list_items(bank, actor, batch_id, ItemFilter(limit=500, cursor=current.next_cursor))
             yield current.items
 
     if form == "jsonl":
@@ -130,7 +133,7 @@ def export_items(bank: Bank, batch_id: str, form: Literal["csv", "jsonl"]) -> It
 
 def cancel_batch(bank: Bank, actor: Actor, batch_id: str) -> Batch:
     """What is validated by now stays so."""
-    with bank.database.write() as connection:
+    with bank.database.write(patient=True) as connection:
         row = batch_row(connection, batch_id, lock=True)
         if row.status in ("done", "failed"):
             raise Conflict("batch_finished", f"The batch is already {row.status}.")
@@ -166,11 +169,20 @@ def _open(bank: Bank, file: IO[bytes], document: Document) -> CashLetter | ZipBa
     file.seek(0)
     start = file.read(6)
     if is_cash_letter(start):
-        return CashLetter(file, bank.settings.on_us_pattern, bank.settings.cash_letter_currency)
+        return CashLetter(file, _paying_bank(bank))
     if start.startswith(b"PK"):
         return ZipBatch(file, document)
-    message = "This is neither a ZIP nor an X9.100-187 cash letter with 4-byte big-endian record lengths."
+    message = "This is neither a ZIP nor an X9.100-187 cash letter with 4-byte record lengths."
     raise Invalid("unknown_batch_format", message, "file")
+
+
+def _paying_bank(bank: Bank) -> PayingBank:
+    def has_account(account_id: str) -> bool:
+        with bank.database.read() as connection:
+            return connection.scalar(select(accounts.c.id).filter_by(id=account_id)) is not None
+
+    settings = bank.settings
+    return PayingBank(settings.cash_letter_currency, has_account, settings.routing_numbers, settings.on_us_pattern)
 
 
 def _register(bank: Bank, actor: Actor, source: CashLetter | ZipBatch, digest: bytes) -> AnyRow:

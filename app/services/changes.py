@@ -6,27 +6,27 @@ from pydantic import Field
 from sqlalchemy import Connection, insert, select, update
 
 from app.domain.errors import Conflict, Invalid, NotFound, Stale
-from app.domain.mandate import Mandate
+from app.domain.mandate import Mandate, in_force, to_come
 from app.domain.policy import Policy
 from app.domain.roles import Actor, Permission
 from app.domain.specimen import Specimen
-from app.imaging.ink import Reading
+from app.domain.terms import Reason
 from app.services import proposals
-from app.services.accounts import account_row, check_open
+from app.services.accounts import account_row, check_open, mandates_of
 from app.services.bank import Bank
 from app.services.contests import learned_since, read_contest, screened
-from app.services.mandates import authorising, check_enough_references, lasts_past
+from app.services.mandates import authorising, check_enough_references, check_not_ended, end_authorities, lasts_past
 from app.services.paging import Page
 from app.services.policies import current_policy
 from app.services.proposals import ChangeKind, Prepare, Proposal, ProposalFilter, Remark
-from app.services.reading import read_sample
-from app.services.retries import OnCommit, nothing_more, until_fresh
+from app.services.retries import until_fresh
 from app.services.revision import Effect, NewSample, revise
-from app.services.signatories import signatory_row
 from app.storage import tables
 from app.storage.database import POLICY_LOCK, AnyRow
-from app.storage.images import image_row, read_ink
-from app.storage.tables import accounts, authorities, images, policies, samples
+from app.storage.images import read_ink
+from app.storage.tables import accounts, authorities, policies, samples
+
+_CANCELS = "It cancels mandate {}, which was to begin on {}. Propose that again afterwards if it is still wanted."
 
 
 class MandateProposal(Remark):
@@ -39,11 +39,12 @@ class PolicyProposal(Remark):
 
 class Change(Proposal):
     kind: ChangeKind
-    sample_id: str | None = Field(None, description="The sample to retire.")
+    sample_id: str | None = Field(None, description="The sample to confirm or retire.")
     contest_id: str | None = Field(None, description="The contest to reverse.")
     mandate: Mandate | None = None
     policy: Policy | None = Field(None, description="Shown only to those who may read the policy.")
     replaces: int | None = Field(None, description="The version of the mandate or policy that the proposer saw.")
+    warnings: list[Reason] = Field([], description="What its approver should know.")
 
     @classmethod
     def of(cls, row: AnyRow) -> "Change":
@@ -53,39 +54,16 @@ class Change(Proposal):
         return self if actor.may(Permission.oversee) else self.model_copy(update={"policy": None})
 
 
-def propose_reference(
-    bank: Bank,
-    actor: Actor,
-    signatory_id: str,
-    data: bytes,
-    reading: Reading,
-    note: str | None,
-    on_commit: OnCommit[str] = nothing_more,
-) -> Change:
-    enrolled, specimen = bank.profiles.get(signatory_id), read_sample(data, reading, "image")
-    if specimen.mixed_with_print:
-        raise Invalid("print_remains", "It could not be separated from print. Take it again on plain paper.", "image")
-    known = enrolled.profile.samples
-    if (index := specimen.original_among([sample.specimen for sample in known])) is not None:
-        message = f"This is a copy of sample {known[index].id}, which is on record as {known[index].label}."
-        raise Conflict("duplicate_sample", message, "image")
-    with bank.database.write() as connection:
-        if signatory_row(connection, signatory_id, lock=True).erased_at:
-            raise Conflict("signatory_erased", f"The signatures of {signatory_id} have been erased.")
-        row = proposals.propose(bank, connection, actor, "add_reference", {}, signatory_id=signatory_id, note=note)
-        connection.execute(
-            insert(images), image_row(enrolled.cipher, row.id, signatory_id, specimen, row.id, "reference")
-        )
-        on_commit(connection, row.id)
-    return Change.of(row)
+def propose_confirmation(bank: Bank, actor: Actor, sample_id: str, remark: Remark) -> Change:
+    signatory_id = _sample_row(bank, sample_id).signatory_id
+    _confirming(bank, actor, signatory_id, sample_id, sample_id)  # Refuse now what could not be approved.
+    about = {"signatory_id": signatory_id, "exclusive": f"confirm {sample_id}"}
+    return _propose(bank, actor, "confirm_reference", {"sample_id": sample_id}, note=remark.note, **about)
 
 
 def propose_retirement(bank: Bank, actor: Actor, sample_id: str, remark: Remark) -> Change:
-    with bank.database.read() as connection:
-        sample = connection.execute(select(samples).filter_by(id=sample_id)).first()
-    if sample is None:
-        raise NotFound("sample", sample_id)
-    if sample.label == "forged" and sample.origin == "contest":
+    sample = _sample_row(bank, sample_id)
+    if sample.label == "forged" and sample.origin == "contest" and sample.source_id:  # An import has no contests.
         raise Conflict("reverse_the_contest", f"This forgery came from contest {sample.source_id}. Reverse that.")
     _retiring(bank, actor, sample.signatory_id, sample_id, sample_id)  # Refuse now what could not be approved.
     content, about = {"sample_id": sample_id}, {"signatory_id": sample.signatory_id, "exclusive": sample_id}
@@ -105,12 +83,20 @@ def propose_reversal(bank: Bank, actor: Actor, contest_id: str, remark: Remark) 
 def propose_mandate(bank: Bank, actor: Actor, account_id: str, request: MandateProposal) -> Change:
     with bank.database.read() as connection:
         check_open(account := account_row(connection, account_id))
+    check_not_ended(bank, request.mandate)
     authorising(bank, account_id, account.method, request.mandate)  # Refuse now what could not be approved.
-    content = {"mandate": request.mandate.model_dump(mode="json"), "replaces": len(account.mandates)}
+    mandates, today = mandates_of(account), bank.now().date()
+    warnings = [
+        {"code": "cancels_mandate", "message": _CANCELS.format(version, mandates[version - 1].valid_from)}
+        for version in to_come(mandates, today)
+        if version not in to_come([*mandates, request.mandate], today)
+    ]
+    content = {"mandate": request.mandate.model_dump(mode="json"), "replaces": len(mandates), "warnings": warnings}
     return _propose(bank, actor, "mandate", content, account_id=account_id, note=request.note)
 
 
 def propose_policy(bank: Bank, actor: Actor, request: PolicyProposal) -> Change:
+    _check_policy(bank, request.policy)
     with bank.database.read() as connection:
         version = current_policy(bank, connection).version
     content = {"policy": request.policy.model_dump(mode="json"), "replaces": version}
@@ -141,6 +127,25 @@ def _propose(bank: Bank, actor: Actor, kind: ChangeKind, content: dict[str, Any]
             return Change.of(proposals.propose(bank, connection, actor, kind, content, **columns))
 
     return until_fresh(attempt)
+
+
+def _sample_row(bank: Bank, sample_id: str) -> AnyRow:
+    with bank.database.read() as connection:
+        if (sample := connection.execute(select(samples).filter_by(id=sample_id)).first()) is None:
+            raise NotFound("sample", sample_id)
+        return sample
+
+
+def _check_policy(bank: Bank, policy: Policy) -> None:
+    if fault := policy.idle_band(bank.calibration.false_accept_rate):
+        raise Invalid("not_stricter", fault, "policy")
+
+
+def _confirming(bank: Bank, actor: Actor, signatory_id: str, sample_id: str, cause: str) -> Effect:
+    before = bank.profiles.get(signatory_id)
+    if all(before.profile.references[index].id != sample_id for index in before.profile.odd):
+        raise Conflict("nothing_to_confirm", f"The sample {sample_id} is not a reference that is set aside as odd.")
+    return screened(bank, *revise(bank, actor, before, cause, confirm=sample_id))
 
 
 def _adding(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
@@ -182,7 +187,7 @@ def _reversing(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
         standing = update(tables.proposals).filter_by(id=contest.id, status="approved")
         if not connection.execute(standing, {"status": "reversed", "exclusive": None}).rowcount:
             raise Stale
-        tally = contest.error and f"-{contest.error}"
+        tally = contest.error and f"-{contest.error}"  # Off the day when it was counted.
         bank.record(
             connection,
             actor,
@@ -191,6 +196,7 @@ def _reversing(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
             contest.id,
             validation_id=contest.validation_id,
             tally=tally,
+            tally_day=tally and contest.decided_at and str(contest.decided_at.date()),
         )
 
     return effect
@@ -199,7 +205,8 @@ def _reversing(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
 def _mandating(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
     with bank.database.read() as connection:
         method = account_row(connection, change.account_id).method
-    grant = authorising(bank, change.account_id, method, Mandate.model_validate(change.content["mandate"]))
+    check_not_ended(bank, mandate := Mandate.model_validate(change.content["mandate"]))
+    grant = authorising(bank, change.account_id, method, mandate)
 
     def effect(connection: Connection) -> None:
         check_open(account := account_row(connection, change.account_id, lock=True))
@@ -207,12 +214,16 @@ def _mandating(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
         mandates = [*account.mandates, change.content["mandate"]]
         connection.execute(update(accounts).filter_by(id=account.id), {"mandates": mandates})
         grant(connection)
+        # Whoever was only in a mandate that this one cancels will never sign.
+        every, today = [*mandates_of(account), mandate], bank.now().date()
+        live = (every[version - 1] for version in (in_force(every, today), *to_come(every, today)))
+        end_authorities(connection, account.id, bank.now(), {name for one in live for name in one.signatories})
 
     return effect
 
 
 def _adopting(bank: Bank, actor: Actor, change: AnyRow) -> Effect:
-    policy = Policy.model_validate(change.content["policy"])
+    _check_policy(bank, policy := Policy.model_validate(change.content["policy"]))
 
     def effect(connection: Connection) -> None:
         bank.database.take_turn(connection, POLICY_LOCK)
@@ -237,6 +248,7 @@ def _check_replaces(change: AnyRow, version: int) -> None:
 
 _PREPARE: dict[ChangeKind, Prepare] = {
     "add_reference": _adding,
+    "confirm_reference": lambda bank, actor, c: _confirming(bank, actor, c.signatory_id, c.content["sample_id"], c.id),
     "retire_reference": lambda bank, actor, c: _retiring(bank, actor, c.signatory_id, c.content["sample_id"], c.id),
     "reverse_contest": _reversing,
     "mandate": _mandating,

@@ -9,7 +9,7 @@ from app.domain.errors import Conflict, Invalid
 from app.domain.roles import Actor
 from app.domain.specimen import Specimen
 from app.domain.terms import Identifier, Label
-from app.services import proposals
+from app.services import lockouts, proposals
 from app.services.accounts import account_row, mandates_of
 from app.services.bank import Bank
 from app.services.paging import Page
@@ -17,7 +17,7 @@ from app.services.proposals import Proposal, ProposalFilter, Remark
 from app.services.retries import until_fresh
 from app.services.revision import Effect, NewSample, revise
 from app.services.signatories import signatory_row
-from app.services.validations import Result, Validation, find_validation
+from app.services.validations import ResultRecord, ValidationRecord, find_validation, read_validation
 from app.storage.database import AnyRow
 from app.storage.images import read_ink
 from app.storage.profile_store import Enrolled
@@ -38,7 +38,7 @@ class Contest(Proposal):
     result_id: str | None
     actual: Label
     error: Error | None = Field(description="The mistake that this reports; a `review` is never one.")
-    teaches: bool = Field(description="False for a pasted signature, and where there is no clean ink to learn from.")
+    teaches: bool = Field(description="False for a copy that is forged, and where there is no clean ink to learn from.")
 
     @classmethod
     def of(cls, row: AnyRow) -> "Contest":
@@ -53,7 +53,7 @@ def contest(bank: Bank, actor: Actor, validation_id: str, claim: Claim) -> Conte
     return until_fresh(attempt)
 
 
-def contesting(bank: Bank, connection: Connection, actor: Actor, validation: Validation, claim: Claim) -> Contest:
+def contesting(bank: Bank, connection: Connection, actor: Actor, validation: ValidationRecord, claim: Claim) -> Contest:
     """The same claim made again returns the contest that is already there."""
     result = _contested(validation, claim.result_id)
     signatory_id = (claim.signatory_id or result.signatory_id) if result else None
@@ -69,7 +69,7 @@ def contesting(bank: Bank, connection: Connection, actor: Actor, validation: Val
         "result_id": result and result.id,
         "actual": claim.actual,
         "error": _ERRORS.get((decision, claim.actual)),
-        "teaches": result is not None and _teaches(result, claim.actual),
+        "teaches": result is not None and _teaches(connection, result, claim.actual),
     }
     row = proposals.propose(
         bank,
@@ -91,7 +91,7 @@ def contesting(bank: Bank, connection: Connection, actor: Actor, validation: Val
 
 
 def approve_contest(bank: Bank, actor: Actor, contest_id: str) -> Contest:
-    return Contest.of(proposals.approve(bank, actor, "contest", contest_id, _fixing))
+    return Contest.of(proposals.approve(bank, actor, "contest", contest_id, _approving))
 
 
 def decline_contest(bank: Bank, actor: Actor, contest_id: str, remark: Remark) -> Contest:
@@ -117,12 +117,22 @@ def learned_since(bank: Bank, signatory_id: str, source_id: str) -> list[str]:
         return [*(row.id for row in taken), *(connection.scalars(later) if later is not None else [])]
 
 
-def _teaches(result: Result, actual: Label) -> bool:
-    """A pasted signature is a fraud, but its ink is the customer's own: as a forgery it would count against them."""
-    return result.learnable if actual == "genuine" else not (result.has("replay") and result.has("match"))
+def _teaches(connection: Connection, result: ResultRecord, actual: Label) -> bool:
+    """A pasted signature is a fraud, but as a forgery the customer's own ink would count against them."""
+    if actual == "genuine":
+        return result.learnable
+    originals = [r.subject_id for r in result.reasons if r.code in ("replay", "re_presented", "duplicate")]
+    # Ink that was rejected both now and when it first came is nobody's but the forger's.
+    return all(
+        result.has("mismatch")
+        and name
+        and name.startswith("val_")
+        and find_validation(connection, name).has("mismatch")
+        for name in originals
+    )
 
 
-def _contested(validation: Validation, result_id: str | None) -> Result | None:
+def _contested(validation: ValidationRecord, result_id: str | None) -> ResultRecord | None:
     chosen = [result for result in validation.results if result_id in (None, result.id)]
     if len(chosen) > 1 or (result_id and not chosen):
         names = ", ".join(result.id for result in validation.results) or "it has none"
@@ -130,13 +140,27 @@ def _contested(validation: Validation, result_id: str | None) -> Result | None:
     return chosen[0] if chosen else None
 
 
-def _fixing(bank: Bank, actor: Actor, row: AnyRow) -> Effect:
-    claim = Contest.of(row)
-    if not (claim.teaches and claim.signatory_id and claim.result_id):
-        return lambda connection: None
+def _approving(bank: Bank, actor: Actor, row: AnyRow) -> Effect:
+    claim, validation = Contest.of(row), read_validation(bank, row.validation_id)
+    result = _contested(validation, claim.result_id)
     with bank.database.read() as connection:
-        ink = read_ink(connection, bank.vault, claim.result_id)
-        original_id = connection.scalar(select(images.c.original_id).filter_by(id=claim.result_id))
+        teaches = result and _teaches(connection, result, claim.actual)
+    fix = _fixing(bank, actor, claim, result) if result and teaches else None
+
+    def effect(connection: Connection) -> None:
+        account_row(connection, validation.account_id, lock=True)  # A validation or a reviewer sees all of it or none.
+        if claim.actual == "genuine" and len(validation.results) == 1:
+            lockouts.forgive(bank, connection, actor, validation)
+        if fix:
+            fix(connection)
+
+    return effect
+
+
+def _fixing(bank: Bank, actor: Actor, claim: Contest, result: ResultRecord) -> Effect:
+    with bank.database.read() as connection:
+        ink = read_ink(connection, bank.vault, result.id)
+        original_id = connection.scalar(select(images.c.original_id).filter_by(id=result.id))
     sample = NewSample(
         Specimen.of(ink),
         claim.actual,
@@ -146,8 +170,8 @@ def _fixing(bank: Bank, actor: Actor, row: AnyRow) -> Effect:
         source_id=claim.id,
         original_id=original_id,
     )
-    before = bank.profiles.get(claim.signatory_id)
-    undone = learned_since(bank, before.id, claim.result_id) if claim.actual == "forged" else []
+    before = bank.profiles.get(claim.signatory_id or result.signatory_id)
+    undone = learned_since(bank, before.id, result.id) if claim.actual == "forged" else []
     return screened(bank, *revise(bank, actor, before, claim.id, [sample], undone))
 
 

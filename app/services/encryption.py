@@ -1,8 +1,11 @@
 """Find the installation's encryption key, prove it right, and replace it."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection
 
 from app.domain.errors import Misconfigured
 from app.domain.roles import Actor
@@ -17,7 +20,7 @@ if TYPE_CHECKING:
 
 def unlock(database: Database, settings: Settings) -> tuple[Vault, Cipher]:
     """The vault and the installation's own cipher. A new database takes the key that it is first opened with."""
-    with database.write() as connection:
+    with database.write(patient=True) as connection:
         database.take_turn(connection, MIGRATION_LOCK)
         if settings.encryption_key:
             vault = Vault(settings.encryption_key.get_secret_value())
@@ -25,6 +28,7 @@ def unlock(database: Database, settings: Settings) -> tuple[Vault, Cipher]:
             raise Misconfigured("PostgreSQL needs COUNTERSIGN_ENCRYPTION_KEY. Make one: `countersign encryption new`.")
         else:
             path = _key_file(settings)
+            _finish_rotation(connection, path)
             if not path.exists() and has_keys(connection):
                 raise Misconfigured(f"{path} is missing. Restore it, or set COUNTERSIGN_ENCRYPTION_KEY to that key.")
             if not path.exists():
@@ -44,15 +48,25 @@ def rotate_key(bank: "Bank", actor: Actor, key: str | None) -> int:
     key = key or new_key()
     successor, path = Vault(key), _key_file(bank.settings)
     pending = path.with_suffix(".new")
-    with bank.database.write() as connection:
+    with bank.database.write(patient=True) as connection:
         count = bank.vault.rotate(connection, successor)
         bank.record(connection, actor, "encryption.rotated", data_keys=count)
         if in_file:  # On disk before the commit, so that a crash cannot leave data with no key.
             _write_secret(pending, key)
+        bank.jobs.enqueue(connection, "purge")
     if in_file:
-        pending.replace(path)
+        with suppress(FileNotFoundError):  # A process that started just now has done it.
+            pending.replace(path)
     bank.database.forget_deleted()
     return count
+
+
+def _finish_rotation(connection: Connection, path: Path) -> None:
+    """A rotation that was cut off after its commit has left the right key beside the old one."""
+    with suppress(FileNotFoundError, Misconfigured):  # There was none, or it was cut off before its commit.
+        pending = path.with_suffix(".new")
+        if Vault(pending.read_text(encoding="utf-8")).unlock(connection):
+            pending.replace(path)
 
 
 def _key_file(settings: Settings) -> Path:
@@ -64,3 +78,7 @@ def _write_secret(path: Path, secret: str) -> None:
         file.write(secret + "\n")
         file.flush()
         os.fsync(file.fileno())
+    if os.name == "posix":  # Or a power cut could lose the file's name.
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)

@@ -1,5 +1,6 @@
 """Enrol a signatory, and open an account."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,14 +15,18 @@ from app.domain.terms import Method, Reason
 from app.imaging.ink import Reading
 from app.services.accounts import Account, read_account
 from app.services.bank import Bank
-from app.services.mandates import authorising, check_enough_references
+from app.services.look_alikes import link_look_alikes
+from app.services.mandates import authorising, check_enough_references, check_not_ended
 from app.services.reading import read_sample
 from app.services.retries import OnCommit, nothing_more, until_fresh
 from app.services.revision import Effect, NewSample, saving
 from app.services.signatories import SignatoryProfile, read_signatory, signatory_row
+from app.storage.images import RECIPE
 from app.storage.profile_store import Enrolled
 from app.storage.tables import accounts, new_id, signatories
 from app.storage.vault import Cipher
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,7 @@ def enrolling(
 
     def effect(connection: Connection) -> None:
         unless_taken = bank.database.upsert(signatories).on_conflict_do_nothing().returning(signatories.c.id)
-        if connection.execute(unless_taken, {**row, "profile_version": 1}).first() is None:
+        if connection.execute(unless_taken, {**row, "profile_version": 1, "image_recipe": RECIPE}).first() is None:
             erased = signatory_row(connection, enrolled.id).erased_at
             state = "was erased, and an id is used once" if erased else "is already enrolled. Name them in the mandate"
             raise Conflict("signatory_exists", f"{enrolled.id} {state}.", "signatory_id")
@@ -99,8 +104,17 @@ def enrol_signatory(bank: Bank, actor: Actor, card: Card, on_commit: OnCommit[st
     with bank.database.write() as connection:
         effect(connection)
         on_commit(connection, enrolled.id)
-    bank.profiles.remember(enrolled)
+    _welcome(bank, enrolled)
     return read_signatory(bank, enrolled.id)
+
+
+def _welcome(bank: Bank, enrolled: Enrolled) -> None:
+    """Look for look-alikes at once, as the first cheque may come before the job that would. The job is the fallback."""
+    bank.profiles.remember(enrolled)
+    try:
+        link_look_alikes(bank, enrolled, wait=False)
+    except Exception as error:  # They are enrolled, and the answer must say so.
+        _log.warning("the search for look-alikes is left to its job", extra={"cause": type(error).__name__})
 
 
 def opening(
@@ -149,7 +163,7 @@ def open_account(
         enrolled, enrol = enrolling(bank, actor, card.signatory_id, card.name, read_card(actor, card))
         check_enough_references(enrolled, method, "references")
         new, enrolments = [enrolled], [enrol]
-    mandate = mandate or Mandate.any_one()
+    check_not_ended(bank, mandate := mandate or Mandate.any_one())
     joining = [enrolled.id for enrolled in new if enrolled.id not in mandate.signatories]
     terms = mandate.model_copy(update={"signatories": [*joining, *mandate.signatories]})
 
@@ -162,5 +176,5 @@ def open_account(
 
     until_fresh(attempt)
     for enrolled in new:
-        bank.profiles.remember(enrolled)
+        _welcome(bank, enrolled)
     return read_account(bank, account_id)

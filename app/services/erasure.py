@@ -1,8 +1,9 @@
 """Legal holds, and the erasure of a person's biometrics. Validations and the audit chain stay."""
 
 from datetime import timedelta
+from typing import Any
 
-from sqlalchemy import Connection, delete, exists, or_, select, update
+from sqlalchemy import Connection, Select, delete, exists, or_, select, update
 
 from app.domain.errors import Conflict
 from app.domain.roles import SCHEDULER, Actor
@@ -12,50 +13,57 @@ from app.services.policies import current_policy
 from app.services.proposals import decline_all
 from app.services.signatories import SignatoryProfile, accounts_of, read_signatory, signatory_row
 from app.storage.gallery import ERASED, PROFILE_CHANGED
-from app.storage.tables import authorities, images, profiles, samples, signatories
+from app.storage.tables import authorities, images, look_alikes, profiles, samples, signatories
 
+_PURGE_AGAIN_SECONDS = 5
 _UNUSED_FOR = timedelta(days=30)  # The least that somebody enrolled for an account still to be opened is kept.
 
 
 def set_legal_hold(bank: Bank, actor: Actor, signatory_id: str, held: bool) -> SignatoryProfile:
     with bank.database.write() as connection:
-        if signatory_row(connection, signatory_id, lock=True).erased_at:
-            raise Conflict("signatory_erased", f"The signatures of {signatory_id} have already been erased.")
-        connection.execute(update(signatories).filter_by(id=signatory_id), {"legal_hold": held})
-        bank.record(connection, actor, "legal_hold.placed" if held else "legal_hold.lifted", subject_id=signatory_id)
+        hold(bank, connection, actor, signatory_id, held)
     return read_signatory(bank, signatory_id)
+
+
+def hold(bank: Bank, connection: Connection, actor: Actor, signatory_id: str, held: bool) -> None:
+    if signatory_row(connection, signatory_id, lock=True).erased_at:
+        raise Conflict("signatory_erased", f"The signatures of {signatory_id} have already been erased.")
+    connection.execute(update(signatories).filter_by(id=signatory_id), {"legal_hold": held})
+    bank.record(connection, actor, "legal_hold.placed" if held else "legal_hold.lifted", subject_id=signatory_id)
 
 
 def erase(bank: Bank, actor: Actor, signatory_id: str) -> SignatoryProfile:
     with bank.database.write() as connection:
         _erase(bank, connection, actor, signatory_id)
-    _purge(bank)
+    bank.gallery.follow()  # Other processes do the same within a second.
+    bank.database.forget_deleted()
     return read_signatory(bank, signatory_id)
 
 
-def erase_expired(bank: Bank, most: int) -> int:
-    """Erase those whose retention period has run out."""
+def past_retention(bank: Bank, connection: Connection) -> Select[Any]:
     theirs = exists().where(authorities.c.signatory_id == signatories.c.id)
-    with bank.database.read() as connection:
-        cutoff = bank.now() - timedelta(days=current_policy(bank, connection).policy.retention_days)
-        due = (
-            select(signatories.c.id)
-            .filter_by(erased_at=None, legal_hold=False)
-            .where(
-                ~theirs.where(lasts_past(cutoff)),
-                or_(theirs, signatories.c.enrolled_at <= min(cutoff, bank.now() - _UNUSED_FOR)),
-            )
+    cutoff = bank.now() - timedelta(days=current_policy(bank, connection).policy.retention_days)
+    return (
+        select(signatories.c.id)
+        .filter_by(erased_at=None, legal_hold=False)
+        .where(
+            ~theirs.where(lasts_past(cutoff)),
+            or_(theirs, signatories.c.enrolled_at <= min(cutoff, bank.now() - _UNUSED_FOR)),
         )
-        names = connection.scalars(due.limit(most)).all()
-    for name in names:
-        try:
-            with bank.database.write() as connection:
-                _erase(bank, connection, SCHEDULER, name)
-        except Conflict:  # Held, or back on an account, since the query.
-            continue
-    if names:
-        _purge(bank)
-    return len(names)
+    )
+
+
+def erase_expired(bank: Bank, signatory_id: str) -> None:
+    with bank.database.write(patient=True) as connection:
+        if connection.scalar(past_retention(bank, connection).where(signatories.c.id == signatory_id)):
+            _erase(bank, connection, SCHEDULER, signatory_id)
+
+
+def purge(bank: Bank) -> None:
+    """Wipe destroyed keys from the database's log. A backup can hold that off for as long as it takes."""
+    if not bank.database.forget_deleted():
+        with bank.database.write() as connection:
+            bank.jobs.enqueue(connection, "purge", in_seconds=_PURGE_AGAIN_SECONDS)
 
 
 def _erase(bank: Bank, connection: Connection, actor: Actor, signatory_id: str) -> None:
@@ -69,12 +77,17 @@ def _erase(bank: Bank, connection: Connection, actor: Actor, signatory_id: str) 
         raise Conflict("still_a_signatory", message)
     decline_all(bank, connection, actor, signatory_id, "The signatory was erased.")
     _withdraw_as_impostor(bank, connection, actor, signatory_id)
-    for table in (profiles, samples, images):
+    theirs = select(look_alikes.c.other_id).filter_by(signatory_id=signatory_id)
+    connection.execute(
+        delete(look_alikes).filter_by(other_id=signatory_id).where(look_alikes.c.signatory_id.in_(theirs))
+    )
+    for table in (profiles, samples, images, look_alikes):
         connection.execute(delete(table).filter_by(signatory_id=signatory_id))
     bank.vault.destroy(connection, signatory_id)
     connection.execute(update(signatories).filter_by(resembles=signatory_id), {"resembles": None})
     gone = {"name": None, "resembles": None, "erased_at": bank.now(), "profile_version": row.profile_version + 1}
     connection.execute(update(signatories).filter_by(id=signatory_id), gone)
+    bank.jobs.enqueue(connection, "purge")
     bank.record(connection, actor, ERASED, subject_id=signatory_id)
 
 
@@ -91,8 +104,3 @@ def _withdraw_as_impostor(bank: Bank, connection: Connection, actor: Actor, sign
         bank.record(connection, actor, PROFILE_CHANGED, subject_id=host, cause="erasure")
     if rows:
         bank.jobs.enqueue(connection, "upkeep")
-
-
-def _purge(bank: Bank) -> None:
-    bank.gallery.follow()  # Other processes do the same within a second.
-    bank.database.forget_deleted()

@@ -12,6 +12,7 @@ from app.domain.terms import Identifier, Line, Strict
 from app.formats.spreadsheet import csv_lines
 from app.services.bank import Bank
 from app.services.paging import Limit, Position, matching
+from app.services.validations import TELLING
 from app.storage.gallery import ERASED, PROFILE_CHANGED
 from app.storage.tables import audit_events, proposals, reviews, tallies
 
@@ -65,7 +66,7 @@ class Overview(BaseModel):
     pending_proposals: int
 
 
-def read_events(bank: Bank, wanted: FeedFilter) -> Events:
+def read_events(bank: Bank, wanted: FeedFilter, sees_lockouts: bool = True) -> Events:
     """A plain `FeedFilter` gives only the feed's actions."""
     bank.audit_log.seal()
     query = matching(select(audit_events), **wanted.model_dump(exclude={"cursor", "limit"}))
@@ -79,6 +80,8 @@ def read_events(bank: Bank, wanted: FeedFilter) -> Events:
     for event in items:
         if event.detail.get("kind") == "policy" and not isinstance(wanted, AuditFilter):
             del event.detail["content"]  # The feed's readers may not know the amounts that draw attention.
+        if "lockout" in event.detail.get("reasons", ()) and not sees_lockouts:
+            event.detail["reasons"] = [code for code in event.detail["reasons"] if code not in TELLING]
     return Events(
         items=items, next_cursor=items[-1].sequence if len(items) == wanted.limit else max(head, wanted.cursor)
     )

@@ -6,18 +6,19 @@ from typing import Any
 import jinja2
 from sqlalchemy import select
 
-from app.domain.errors import NotFound
+from app.domain.errors import Forbidden, NotFound
 from app.domain.roles import Actor
 from app.imaging.ink import Ink
 from app.imaging.png import to_png
 from app.matching.overlay import overlay
 from app.services.bank import Bank
+from app.services.changes import list_changes
 from app.services.contests import list_contests
 from app.services.events import AuditFilter, checkpoint, every_event
 from app.services.proposals import ProposalFilter
 from app.services.reading import data_url
 from app.services.reviews import read_review
-from app.services.validations import Result, read_validation
+from app.services.validations import ResultRecord, find_validation, read_validation
 from app.storage.images import read_ink
 from app.storage.tables import results, samples, validations
 
@@ -32,11 +33,13 @@ def show_image(bank: Bank, actor: Actor, image_id: str) -> bytes:
 
 
 def show_overlay(bank: Bank, actor: Actor, result_id: str) -> bytes:
-    query = select(results.c.detail, validations.c.account_id).join(validations).where(results.c.id == result_id)
+    query = select(results, validations.c.account_id).join(validations).where(results.c.id == result_id)
     with bank.database.write() as connection:
         if (row := connection.execute(query).first()) is None:
             raise NotFound("result", result_id)
-        nearest = Result.model_validate_json(row.detail).nearest_sample_id
+        if find_validation(connection, row.validation_id).is_withheld_from(actor):
+            raise Forbidden("lockout", "During a lockout, only a reviewer sees where the strokes differ.")
+        nearest = ResultRecord.model_validate_json(row.detail).nearest_sample_id
         questioned, reference = (read_ink(connection, bank.vault, name) for name in (result_id, nearest))
         bank.record(connection, actor, "image.viewed", row.account_id, result_id, over=nearest)
     return overlay(questioned.pixels, reference.pixels)
@@ -56,6 +59,7 @@ def dispute_page(bank: Bank, actor: Actor, validation_id: str) -> str:
         provenance = {row.id: row for row in connection.execute(select(samples).where(samples.c.id.in_(references)))}
         bank.record(connection, actor, "dispute.exported", validation.account_id, validation_id, images=sorted(inks))
     contests = list_contests(bank, ProposalFilter(validation_id=validation_id, limit=500)).items
+    changes = list_changes(bank, actor, ProposalFilter(validation_id=validation_id, limit=500)).items
     subjects = [validation_id, *(result.id for result in validation.results), *(contest.id for contest in contests)]
     events = [event for subject in subjects for event in every_event(bank, AuditFilter(subject_id=subject))]
     facts: dict[str, Any] = {
@@ -69,6 +73,7 @@ def dispute_page(bank: Bank, actor: Actor, validation_id: str) -> str:
         "provenance": provenance,
         "review": read_review(bank, validation_id) if validation.decision == "review" else None,
         "contests": contests,
+        "reversals": {change.contest_id: change for change in changes if change.status == "approved"},
         "events": sorted(events, key=lambda event: event.sequence),
         "checkpoint": checkpoint(bank),
     }

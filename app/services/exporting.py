@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from sqlalchemy import Connection, select
 
-from app.domain.mandate import in_force
+from app.domain.mandate import in_force, to_come
 from app.domain.roles import Actor
 from app.formats.cards import AccountCard, CardHolder, CardImage, Provenance
 from app.imaging.png import to_png
@@ -28,7 +28,8 @@ def export_cards(bank: Bank, actor: Actor, write_image: Write) -> Iterator[Accou
             rows, cursor = page_of(connection, select(accounts).filter_by(closed_at=None), accounts.c.id, cursor, 100)
         for row in rows:
             mandates = mandates_of(row)
-            mandates = mandates[in_force(mandates, bank.now().date()) - 1 :]
+            today = bank.now().date()
+            mandates = [mandates[version - 1] for version in (in_force(mandates, today), *to_come(mandates, today))]
             with bank.database.read() as connection:
                 people = dict.fromkeys(name for mandate in mandates for name in mandate.signatories)
                 holders = [_holder(bank, connection, signatory_row(connection, name), write_image) for name in people]
@@ -46,4 +47,4 @@ def _holder(bank: Bank, connection: Connection, person: AnyRow, write_image: Wri
             field: value for field, value in (sample._asdict() | vars(ink)).items() if field in Provenance.model_fields
         }
         images.append(CardImage(image=name, label=sample.label, provenance=Provenance(**facts)))
-    return CardHolder(id=person.id, name=person.name, samples=images)
+    return CardHolder(id=person.id, name=person.name, legal_hold=person.legal_hold, samples=images)

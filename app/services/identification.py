@@ -32,7 +32,7 @@ class Identification(BaseModel):
     search: Search
     matched: bool = Field(description="False for a stranger: the first candidate is then merely the least unlike.")
     threshold: float | None = Field(
-        description="The score that a match needs in a gallery of this size, with this runner-up."
+        description="With `shortlist`: the score that a match needs in a gallery of this size, with this runner-up."
     )
     candidates: list[Candidate] = Field(description="Best first.")
     references_checked: int
@@ -43,12 +43,13 @@ def identify(
     bank: Bank, actor: Actor, data: bytes, reading: Reading, search: Search, measure: Measure
 ) -> Identification:
     specimen = read_sample(data, reading, "image")
-    if search == "shortlist":
-        found = by_shortlist(bank, specimen)
-    else:
+    # Whichever search ranks the candidates, only `strokes` can tell a customer from a stranger.
+    found = by_strokes = by_shortlist(bank, specimen)
+    if search != "shortlist":
         found = (
             by_hausdorff(bank, specimen.pattern) if search == "hausdorff" else by_enumeration(bank, specimen, measure)
         )
+    matches = [hit.signatory_id for hit in by_strokes.hits[:1] if hit.score >= (by_strokes.threshold or 0)]
     ranked = [hit.signatory_id for hit in found.hits]
     living = select(signatories.c.id, signatories.c.name).where(signatories.c.id.in_(ranked)).filter_by(erased_at=None)
     with bank.database.write() as connection:
@@ -57,7 +58,7 @@ def identify(
         identification = Identification(
             id=new_id("idn"),
             search=search,
-            matched=found.matched and ranked[0] in names and not specimen.mixed_with_print,
+            matched=any(name in names and name in matches for name in ranked[:1]) and not specimen.mixed_with_print,
             threshold=found.threshold,
             candidates=[
                 Candidate(**hit._asdict(), name=names[hit.signatory_id], account_ids=accounts[hit.signatory_id])

@@ -20,6 +20,7 @@ from app.formats.cards import AccountCard, CardHolder, CardImage, Entry, exporte
 from app.imaging.ink import Reading
 from app.services.bank import Bank
 from app.services.enrolment import enrolling, opening
+from app.services.erasure import hold
 from app.services.mandates import check_enough_references
 from app.services.reading import read_sample
 from app.services.retries import until_fresh
@@ -94,6 +95,9 @@ class Importer:
                 with bank.database.write() as connection:
                     for effect in (create, *enrolments, authorise):
                         effect(connection)
+                    for holder, enrolled in zip(card.signatories, people, strict=True):
+                        if holder.legal_hold:
+                            hold(bank, connection, self.actor, enrolled.id, True)
             except Conflict:  # Another thread enrolled the same person first.
                 raise Stale from None
         if warnings := [warning for enrolled in people for warning in enrolled.profile.warnings[method]]:

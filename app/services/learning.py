@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import Any
 
-from sqlalchemy import Connection, and_, exists, func, select, update
+from sqlalchemy import Connection, Select, and_, exists, func, select, update
 
 from app.domain.errors import Conflict, NotFound, Stale
 from app.domain.learning import least_useful, worth_learning
@@ -12,13 +13,14 @@ from app.domain.roles import SCHEDULER
 from app.domain.specimen import Specimen
 from app.services.bank import Bank
 from app.services.contests import screened
-from app.services.policies import read_policy
+from app.services.policies import current_policy, read_policy
 from app.services.retries import until_fresh
 from app.services.revision import NewSample, revise
-from app.services.validations import Result
+from app.services.validations import ResultRecord
 from app.storage.images import read_ink
 from app.storage.tables import images, proposals, results, samples, signatories, validations
 
+_AT_ONCE = 100
 _NEXT = (
     select(signatories.c.id.label("signatory_id"), images.c.id, images.c.ordinal, images.c.original_id)
     .add_columns(results.c.validation_id, results.c.detail, validations.c.decision, validations.c.created_at)
@@ -32,42 +34,50 @@ _NEXT = (
 )
 
 
-def learn_from_undisputed(bank: Bank, most: int) -> int:
-    """Consider signatures past the dispute window, each person's in the order presented. Returns how many."""
-    rules = read_policy(bank).policy.learning
+def with_undisputed(bank: Bank, connection: Connection) -> Select[Any] | None:
+    """Those whose next signature to consider is past the dispute window."""
+    rules = current_policy(bank, connection).policy.learning
     ripe = _NEXT.where(validations.c.created_at <= bank.now() - timedelta(days=rules.dispute_days))
-    considered = 0
-    while rules.enabled and considered < most:
-        with bank.database.read() as connection:
-            rows = connection.execute(ripe.limit(most - considered)).all()
-        if not rows:
-            break
-        for row in rows:
-            result = Result.model_validate_json(row.detail)
-            if row.decision == "accept" and row.original_id == row.validation_id and result.learnable:
-                with suppress(Conflict, NotFound):  # Contested, or erased, meanwhile.
-                    _learn(bank, rules, result, row.validation_id, row.created_at)
-            with bank.database.write() as connection:
-                behind = update(signatories).filter_by(id=row.signatory_id, learned_through=row.ordinal - 1)
-                connection.execute(behind, {"learned_through": row.ordinal})
-        considered += len(rows)
-    return considered
+    return ripe if rules.enabled else None
 
 
-def forget_least_useful(bank: Bank, most: int) -> int:
-    """Retire references beyond the working set. Returns the number of profiles changed."""
+def learn_from_undisputed(bank: Bank, signatory_id: str) -> None:
+    """Consider this person's signatures in the order presented."""
     rules = read_policy(bank).policy.learning
-    if not rules.enabled:
-        return 0
-    live = select(samples.c.signatory_id).filter_by(label="genuine", retired_at=None).group_by(samples.c.signatory_id)
-    with bank.database.read() as connection:
-        crowded = connection.scalars(
-            live.having(func.count() > max(rules.working_set, rules.keep_witnessed + 1)).limit(most)
-        ).all()
-    return sum(_forget(bank, rules, name) for name in crowded)
+    for _ in range(_AT_ONCE):
+        with bank.database.read() as connection:
+            ripe = with_undisputed(bank, connection)
+            if ripe is None or not (row := connection.execute(ripe.where(signatories.c.id == signatory_id)).first()):
+                return
+        result = ResultRecord.model_validate_json(row.detail)
+        if row.decision == "accept" and row.original_id == row.validation_id and result.learnable:
+            with suppress(Conflict, NotFound):  # Contested, or erased, meanwhile.
+                _learn(bank, rules, result, row.validation_id, row.created_at)
+        with bank.database.write() as connection:
+            behind = update(signatories).filter_by(id=signatory_id, learned_through=row.ordinal - 1)
+            connection.execute(behind, {"learned_through": row.ordinal})
+    with bank.database.write() as connection:
+        bank.jobs.enqueue(connection, "chore", rule="learning", signatory_id=signatory_id)
 
 
-def _learn(bank: Bank, rules: Learning, result: Result, validation_id: str, signed_at: datetime) -> None:
+def with_too_many(bank: Bank, connection: Connection) -> Select[Any] | None:
+    """Those with references beyond the working set."""
+    rules = current_policy(bank, connection).policy.learning
+    live = (
+        select(func.count())
+        .select_from(samples)
+        .filter_by(signatory_id=signatories.c.id, label="genuine", retired_at=None)
+    )
+    most = max(rules.working_set, rules.keep_witnessed + 1)
+    return select(signatories.c.id).where(live.scalar_subquery() > most) if rules.enabled else None
+
+
+def forget_least_useful(bank: Bank, signatory_id: str) -> None:
+    if (rules := read_policy(bank).policy.learning).enabled:
+        _forget(bank, rules, signatory_id)
+
+
+def _learn(bank: Bank, rules: Learning, result: ResultRecord, validation_id: str, signed_at: datetime) -> None:
     def attempt() -> None:
         before = bank.profiles.get(result.signatory_id)
         learned = select(func.max(samples.c.added_at)).filter_by(signatory_id=before.id, origin="learned")
@@ -104,8 +114,8 @@ def _contested(connection: Connection, validation_id: str) -> bool:
     return bool(connection.scalar(select(live)))
 
 
-def _forget(bank: Bank, rules: Learning, signatory_id: str) -> bool:
-    def attempt() -> bool:
+def _forget(bank: Bank, rules: Learning, signatory_id: str) -> None:
+    def attempt() -> None:
         before = bank.profiles.get(signatory_id)
         uses = select(samples).filter_by(signatory_id=signatory_id)
         with bank.database.read() as connection:
@@ -116,10 +126,9 @@ def _forget(bank: Bank, rules: Learning, signatory_id: str) -> bool:
                 for row in connection.execute(uses)
             }
         if not (retire := least_useful(before.profile, last_useful, rules)):
-            return False
+            return
         effect = screened(bank, *revise(bank, SCHEDULER, before, "forgetting", retire=retire))
         with bank.database.write() as connection:
             effect(connection)
-        return True
 
-    return until_fresh(attempt)
+    until_fresh(attempt)

@@ -1,6 +1,6 @@
 """Give people authority over an account, and take it away."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, date, datetime, time
 
 from sqlalchemy import ColumnElement, Connection, or_, select, update
@@ -27,6 +27,14 @@ def check_enough_references(enrolled: Enrolled, method: Method, field: str) -> N
     if have < FEWEST_REFERENCES[method]:
         message = f"{method} needs {FEWEST_REFERENCES[method]} different witnessed references; {enrolled.id} would have"
         raise Invalid("too_few_references", f"{message} {have}. Copies count once.", field)
+
+
+def check_not_ended(bank: Bank, mandate: Mandate) -> None:
+    if mandate.has_ended(bank.now().date()):
+        message = (
+            f"It ended on {mandate.valid_until}, so nobody could sign. Correct `valid_until`, or close the account."
+        )
+        raise Invalid("bad_mandate", message, "mandate")
 
 
 def authorising(bank: Bank, account_id: str, method: Method, mandate: Mandate, new: Sequence[Enrolled] = ()) -> Effect:
@@ -64,10 +72,9 @@ def authorising(bank: Bank, account_id: str, method: Method, mandate: Mandate, n
     return effect
 
 
-def end_authorities(connection: Connection, account_id: str, moment: datetime) -> None:
-    connection.execute(
-        update(authorities).filter_by(account_id=account_id).where(lasts_past(moment)), {"ends_at": moment}
-    )
+def end_authorities(connection: Connection, account_id: str, moment: datetime, besides: Collection[str] = ()) -> None:
+    others = update(authorities).filter_by(account_id=account_id).where(authorities.c.signatory_id.not_in(besides))
+    connection.execute(others.where(lasts_past(moment)), {"ends_at": moment})
 
 
 def _welcome_back(bank: Bank, connection: Connection, people: list[str]) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, select
 from app.imaging.ink import Ink
 from app.services.bank import Bank
 from app.services.paging import page_of
-from app.services.validations import Result
+from app.services.validations import ResultRecord
 from app.storage.images import open_bitmap
 from app.storage.tables import images, proposals, results, reviews, samples, signatories
 from app.storage.vault import Cipher
@@ -50,7 +50,7 @@ def _labelled(connection: Connection, cipher: Cipher, signatory_id: str) -> dict
         .where(~select(proposals).filter_by(validation_id=reviews.c.id, status="approved").exists())
     )
     for row in connection.execute(reviewed.order_by(images.c.ordinal.desc()).limit(2 * _MOST)):
-        result = Result.model_validate_json(row.detail)
+        result = ResultRecord.model_validate_json(row.detail)
         if result.has("doubtful") and result.learnable:
             inks["genuine" if row.resolution == "accept" else "forged"].append(open_bitmap(cipher, row.id, row.bitmap))
     return inks

@@ -18,7 +18,7 @@ from app.storage.database import AnyRow
 from app.storage.tables import images, new_id, proposals
 
 Status = Literal["pending", "approved", "declined", "reversed"]
-ChangeKind = Literal["add_reference", "retire_reference", "reverse_contest", "mandate", "policy"]
+ChangeKind = Literal["add_reference", "confirm_reference", "retire_reference", "reverse_contest", "mandate", "policy"]
 Family = Literal["contest", "change"]
 Prepare = Callable[[Bank, Actor, AnyRow], Effect]
 

@@ -1,19 +1,25 @@
 """The review queue: doubtful validations, oldest deadline first, each in one person's hands at a time."""
 
 from datetime import datetime, timedelta
+from decimal import Decimal
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, or_, select, tuple_, update
 
-from app.domain.errors import Conflict, Invalid, NotFound
+from app.domain.decision import who_signed
+from app.domain.errors import Conflict, Forbidden, Invalid, NotFound
+from app.domain.mandate import check_mandate
 from app.domain.roles import Actor
-from app.domain.terms import Identifier, Note, Strict
+from app.domain.terms import Amount, Identifier, Note, Strict
+from app.services import lockouts
+from app.services.accounts import account_row, check_open, mandates_of
 from app.services.bank import Bank
 from app.services.contests import Claim, contesting
 from app.services.paging import Page, Paging, matching
+from app.services.presentations import disowned, presentations_of
 from app.services.retries import until_fresh
-from app.services.validations import find_validation
+from app.services.validations import ValidationRecord, find_validation
 from app.storage.database import AnyRow
 from app.storage.tables import reviews
 
@@ -49,6 +55,10 @@ class Resolution(Strict):
     note: Note = Field(description="Why.")
     learn: bool = Field(False, description="Also propose the signature as genuine or forged, for a second person.")
     result_id: Identifier | None = Field(None, description="Which signature to learn, where there are several.")
+    amount: Amount | None = Field(
+        None,
+        description="In the mandate's currency. Needed to accept an item whose own amount is missing or in another.",
+    )
 
 
 class Resolved(Review):
@@ -74,10 +84,14 @@ def list_reviews(bank: Bank, actor: Actor, wanted: ReviewFilter) -> Page[Review]
 
 def read_review(bank: Bank, validation_id: str) -> Review:
     with bank.database.read() as connection:
-        row = connection.execute(select(reviews).filter_by(id=validation_id)).first()
-    if row is None:
+        return _view(bank, read_review_row(connection, validation_id))
+
+
+def read_review_row(connection: Connection, validation_id: str, lock: bool = False) -> AnyRow:
+    query = select(reviews).filter_by(id=validation_id)
+    if (row := connection.execute(query.with_for_update() if lock else query).first()) is None:
         raise NotFound("review", validation_id)
-    return _view(bank, row)
+    return row
 
 
 def claim_review(bank: Bank, actor: Actor, validation_id: str) -> Review:
@@ -101,8 +115,15 @@ def resolve_review(bank: Bank, actor: Actor, validation_id: str, request: Resolu
 
     def attempt() -> Resolved:
         with bank.database.write() as connection:
-            review = _change(bank, connection, actor, validation_id, {**news, "resolved_at": bank.now()})
+            read_review_row(connection, validation_id)
             validation, contest_id = find_validation(connection, validation_id), None
+            account = account_row(connection, validation.account_id, lock=True)
+            review = _change(bank, connection, actor, validation_id, {**news, "resolved_at": bank.now()})
+            if validation.has("amount_needs_review") and actor.is_same_person(validation.validated_by):
+                raise Forbidden("own_validation", "You validated this, and its amount needs another person's eyes.")
+            if request.resolution == "accept":
+                _check_payable(connection, account, validation, request.amount)
+                lockouts.forgive(bank, connection, actor, validation)
             if request.learn:
                 accepted = request.resolution == "accept"
                 claim = Claim(
@@ -110,17 +131,38 @@ def resolve_review(bank: Bank, actor: Actor, validation_id: str, request: Resolu
                 )
                 contest_id = contesting(bank, connection, actor, validation, claim).id
             outcome = {"resolution": request.resolution, "transaction_id": validation.transaction_id}
+            outcome["amount"] = None if request.amount is None else f"{request.amount:f}"
             bank.record(connection, actor, "review.resolved", review.account_id, validation_id, **outcome)
         return Resolved(**dict(review), contest_id=contest_id)
 
     return until_fresh(attempt)
 
 
+def _check_payable(
+    connection: Connection, account: AnyRow, validation: ValidationRecord, amount: Decimal | None
+) -> None:
+    """A reviewer judges the signatures. What else forbids paying is not theirs to overrule."""
+    check_open(account)
+    money = validation.amount, validation.currency
+    presented = presentations_of(connection, account.id, validation.transaction_id, *money)
+    originals = [reason.subject_id for reason in validation.reasons if reason.code == "replay" and reason.subject_id]
+    for contest_id in disowned(
+        connection, [validation.id, *(one.validation_id for one in presented), *originals]
+    ).values():
+        message = f"Contest {contest_id} says that this is forged. If it is wrong, decline or reverse it first."
+        raise Conflict("contested_as_forged", message)
+    mandates = mandates_of(account)[: validation.mandate.version]
+    if amount is not None and (validation.amount is None or validation.currency != mandates[-1].currency):
+        money = amount, mandates[-1].currency
+    sure, maybe = who_signed([(result.signatory_id, result) for result in validation.results])
+    mandate = check_mandate(mandates, validation.created_at.date(), sure | maybe, (), *money)
+    if mandate.decision != "accept":
+        advice = " Give the `amount` in that currency." if mandate.needs_amount else ""
+        raise Conflict("mandate_not_met", mandate.message + advice)
+
+
 def _change(bank: Bank, connection: Connection, actor: Actor, validation_id: str, news: dict[str, Any]) -> Review:
-    row = connection.execute(select(reviews).filter_by(id=validation_id).with_for_update()).first()
-    if row is None:
-        raise NotFound("review", validation_id)
-    review = _view(bank, row)
+    review = _view(bank, read_review_row(connection, validation_id, lock=True))
     if review.status == "resolved":
         raise Conflict("already_resolved", f"{review.resolved_by} has already resolved this as {review.resolution}.")
     if review.claimed_by and not actor.is_same_person(review.claimed_by):

@@ -27,6 +27,7 @@ class NewSample:
     origin: Origin
     vouched_by: str
     approved_by: str | None = None
+    confirmed_by: str | None = None
     made_by: str | None = None
     source_id: str | None = None
     original_id: str | None = None  # Where this ink was first seen, if before now.
@@ -34,7 +35,8 @@ class NewSample:
     rival_distance: int | None = None
 
     def as_sample(self) -> Sample:
-        return Sample(new_id("smp"), self.label, self.origin, self.specimen, self.rival_distance)
+        on_card, confirmed = self.origin in FOUNDING and self.approved_by is None, self.confirmed_by is not None
+        return Sample(new_id("smp"), self.label, self.origin, self.specimen, self.rival_distance, on_card, confirmed)
 
 
 def revise(
@@ -45,11 +47,13 @@ def revise(
     add: Sequence[NewSample] = (),
     retire: Collection[str] = (),
     rivals: Mapping[str, int] | None = None,
+    confirm: str | None = None,
 ) -> tuple[Enrolled, Effect]:
     added = {new.as_sample(): new for new in add}
     kept = fix(before.profile.samples, list(added), retire)
     retired = [sample for sample in before.profile.samples if sample not in kept]
     kept = [replace(s, rival_distance=rivals[s.id]) if rivals and s.id in rivals else s for s in kept]
+    kept = [replace(s, confirmed=True) if s.id == confirm else s for s in kept]
     after = before._replace(version=before.version + 1, profile=derive(kept, bank.calibration))
     save = saving(bank, actor, after, cause, added, retired)
     news: dict[str, object] = {"profile_version": after.version}
@@ -60,6 +64,8 @@ def revise(
         unchanged = update(signatories).filter_by(id=before.id, profile_version=before.version)
         if not connection.execute(unchanged, news).rowcount:
             raise Stale
+        if confirm:
+            connection.execute(update(samples).filter_by(id=confirm), {"confirmed_by": actor.person})
         save(connection)
 
     return after, effect
@@ -74,7 +80,7 @@ def saving(
     for sample, new in added.items():
         original_id = (new.original_id or sample.id) if new.label == "genuine" else None
         shelf: Shelf | None = "reference" if original_id else None
-        image_rows.append(image_row(after.cipher, sample.id, after.id, new.specimen, original_id, shelf))
+        image_rows.append(image_row(bank.cipher, after.cipher, sample.id, after.id, new.specimen, original_id, shelf))
         columns = {name: value for name, value in vars(new).items() if name in samples.c}
         sample_rows.append(
             {**columns, "id": sample.id, "signatory_id": after.id, "added_at": new.added_at or bank.now()}
@@ -87,7 +93,7 @@ def saving(
         for sample in retired:
             connection.execute(update(samples).filter_by(id=sample.id), {"retired_at": bank.now(), "radius": None})
             if sample.origin not in FOUNDING:  # Years of learning must not lengthen the search for copies.
-                connection.execute(update(images).filter_by(id=sample.id), {"shelf": None, "sketch": None})
+                connection.execute(update(images).filter_by(id=sample.id), {"shelf": None, "landmarks": None})
         bank.profiles.save(connection, profile_row, after.profile)
         bank.record(
             connection,

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Literal
+from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, Select, select
 
 from app.domain.errors import Conflict, Stale
 from app.domain.profile import Sample
@@ -13,19 +13,18 @@ from app.domain.roles import SCHEDULER
 from app.matching import strokes
 from app.matching.manhattan import distance
 from app.services.bank import Bank
+from app.services.look_alikes import link_look_alikes
 from app.services.mandates import lasts_past
 from app.services.policies import read_policy
 from app.services.retries import until_fresh
 from app.services.revision import NewSample, revise
-from app.services.searches import by_hausdorff, by_shortlist, still_enrolled
+from app.services.searches import by_hausdorff
 from app.services.signatories import signatory_row
 from app.storage.profile_store import Enrolled
 from app.storage.tables import authorities, samples, signatories
 
-_LOOK_ALIKES = 3  # Compared in full; the person themselves is one of them.
 _NEIGHBOURS = 20
 _MOST_IMPOSTORS = 3
-_SWEPT_AT_ONCE = 20
 
 
 def screen(bank: Bank, signatory_id: str) -> None:
@@ -33,7 +32,7 @@ def screen(bank: Bank, signatory_id: str) -> None:
     bank.pool.give_way(0.25)
     policy = read_policy(bank).policy
     with suppress(Conflict):  # Erased meanwhile.
-        _flag_look_alike(bank, bank.profiles.get(signatory_id))
+        link_look_alikes(bank, bank.profiles.get(signatory_id), wait=True)
         if policy.exclusive_balls:
             make_exclusive(bank, signatory_id)
             make_room_for(bank, signatory_id)
@@ -41,24 +40,17 @@ def screen(bank: Bank, signatory_id: str) -> None:
             with bank.database.read() as connection:
                 has_left = bool(_ex_customers(bank, connection, [signatory_id]))
             for host in _neighbours(bank, bank.profiles.get(signatory_id)) if has_left else [signatory_id]:
-                _seat_impostors(bank, host)
+                seat_impostors(bank, host)
 
 
-def sweep(bank: Bank, rule: Literal["exclusive_balls", "ex_customer_impostors"], after: str) -> None:
-    """Apply a rule that was just switched to every profile, a few in each job."""
-    living = select(signatories.c.id).filter_by(erased_at=None).where(signatories.c.id > after)
-    with bank.database.read() as connection:
-        names = connection.scalars(living.order_by(signatories.c.id).limit(_SWEPT_AT_ONCE)).all()
-    for name in names:
-        bank.pool.give_way(0.25)
-        with suppress(Conflict):
-            if rule == "ex_customer_impostors":
-                _seat_impostors(bank, name)
-            elif read_policy(bank).policy.exclusive_balls:
-                make_exclusive(bank, name)
-    if len(names) == _SWEPT_AT_ONCE:
-        with bank.database.write() as connection:
-            bank.jobs.enqueue(connection, "sweep", rule=rule, after=names[-1])
+def everyone(bank: Bank, connection: Connection) -> Select[Any]:
+    """For a rule that was just switched."""
+    return select(signatories.c.id).filter_by(erased_at=None)
+
+
+def keep_exclusive(bank: Bank, signatory_id: str) -> None:
+    if read_policy(bank).policy.exclusive_balls:
+        make_exclusive(bank, signatory_id)
 
 
 def make_exclusive(bank: Bank, signatory_id: str) -> None:
@@ -76,7 +68,7 @@ def make_room_for(bank: Bank, signatory_id: str) -> None:
     with bank.gallery.current(wait=True) as index:
         reaching = [f.owners[f.floors <= 2 * f.radii.astype(np.int32)] for f in map(index.floors, patterns)]
         names = {name for number in np.unique(np.concatenate(reaching)).tolist() if (name := index.name(number))}
-    for other in still_enrolled(bank, names - {signatory_id}):
+    for other in bank.profiles.each(names - {signatory_id}):
         nearest = {r.id: min(distance(r.specimen.pattern, p) for p in patterns) for r in other.profile.references}
         balls = zip(nearest.items(), other.profile.balls, strict=True)
         _limit(bank, other.id, {name: gap for (name, gap), ball in balls if gap <= 2 * ball.radius})
@@ -97,19 +89,7 @@ def _limit(bank: Bank, signatory_id: str, rivals: dict[str, int]) -> None:
     until_fresh(attempt)
 
 
-def _flag_look_alike(bank: Bank, enrolled: Enrolled) -> None:
-    found = by_shortlist(bank, enrolled.profile.references[-1].specimen, _LOOK_ALIKES, wait=True)
-    alike = [hit for hit in found.hits if hit.signatory_id != enrolled.id and hit.score >= (found.threshold or 0)]
-    if alike:
-        with bank.database.write() as connection:
-            unflagged = update(signatories).filter_by(id=enrolled.id, resembles=None, erased_at=None)
-            if connection.execute(unflagged, {"resembles": alike[0].signatory_id}).rowcount:
-                bank.record(
-                    connection, SCHEDULER, "signatory.flagged", None, enrolled.id, resembles=alike[0].signatory_id
-                )
-
-
-def _seat_impostors(bank: Bank, host_id: str) -> None:
+def seat_impostors(bank: Bank, host_id: str) -> None:
     """Make the host's ex-customer samples what the policy asks for now, which may be none."""
 
     def attempt() -> None:
@@ -143,7 +123,7 @@ def _impostors(bank: Bank, host: Enrolled) -> dict[str, Sample]:
     vouched = [sample.specimen.strokes for sample in profile.references]
     # Without the impostors already seated, or they would vouch for their own difference.
     template, doubt = strokes.build_template(vouched, []), bank.calibration.thresholds(len(vouched)).reject
-    for other in still_enrolled(bank, sorted(gone) if host.id not in gone else []):
+    for other in bank.profiles.each(sorted(gone) if host.id not in gone else []):
         theirs = other.profile.references
         if all(strokes.weigh(sample.specimen.strokes, template, bank.calibration).score < doubt for sample in theirs):
             gaps = [min(distance(s.specimen.pattern, r.specimen.pattern) for r in profile.references) for s in theirs]

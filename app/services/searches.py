@@ -1,8 +1,5 @@
 """Three ways to find the signer among all customers."""
 
-import math
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +17,6 @@ from app.storage.profile_store import Enrolled
 SHORTLIST = 48
 CANDIDATES = 5
 _AT_A_TIME = 8
-_LEAD = 4.0  # Over the runner-up's score.
 _STRANGERS_STOPPED = 0.01  # The share of references that lie under the stopping threshold of another person's.
 
 
@@ -34,37 +30,28 @@ class Hit(NamedTuple):
 
 class Found(NamedTuple):
     hits: list[Hit]  # Best first.
-    matched: bool
-    threshold: float | None
     checked: int
     references: int
+    threshold: float | None = None  # What the first needs, where the scores are those of `strokes`.
 
 
-def by_shortlist(bank: Bank, specimen: Specimen, count: int = SHORTLIST, wait: bool = False) -> Found:
+def by_shortlist(bank: Bank, specimen: Specimen) -> Found:
     """Down the shortlist, a few people at a time, until somebody matches beyond doubt."""
-    with bank.gallery.current(wait) as index:
-        names, people, references = index.shortlist(specimen.sketch, count), len(index), index.references
+    with bank.gallery.current() as index:
+        names, people, references = index.shortlist(specimen.sketch, SHORTLIST), len(index), index.references
     hits: list[Hit] = []
-    checked, (least, certain) = 0, match_thresholds(people)
-    for enrolled in still_enrolled(bank, names):
+    checked, matching = 0, bank.calibration.identification
+    for enrolled in bank.profiles.each(names):
         profile = enrolled.profile
         evidence = strokes.weigh(specimen.strokes, profile.template, bank.calibration)
         nearest = profile.references[profile.counted[evidence.nearest]]
         hits.append(Hit(enrolled.id, evidence.score, nearest.id, evidence.distances[evidence.nearest]))
         hits.sort(key=lambda hit: -hit.score)
         checked += len(profile.counted)
-        if len(hits) % _AT_A_TIME == 0 and hits[0].score >= certain:
+        if len(hits) % _AT_A_TIME == 0 and hits[0].score >= matching.certain(people):
             break
-    # A stranger who resembles one customer usually resembles the next almost as much.
-    threshold = min(max(hits[1].score + _LEAD, least), certain) if len(hits) > 1 else least
-    return Found(hits[:CANDIDATES], bool(hits) and hits[0].score >= threshold, threshold, checked, references)
-
-
-def match_thresholds(people: int) -> tuple[float, float]:
-    """The score that a clear leader needs, and the one that is enough by itself. A stranger's best score rises with
-    the logarithm of the number of people; the constants keep it under these 99 times in 100 on public data."""
-    least = -2.6 + 0.7 * math.log(1 + people / 200)
-    return least, least + 3
+    threshold = matching.threshold(people, hits[1].score if len(hits) > 1 else None)
+    return Found(hits[:CANDIDATES], checked, references, threshold)
 
 
 def by_hausdorff(bank: Bank, pattern: Pattern, count: int = 3, besides: str | None = None, wait: bool = False) -> Found:
@@ -80,10 +67,10 @@ def by_hausdorff(bank: Bank, pattern: Pattern, count: int = 3, besides: str | No
         if (name := index.name(int(floors.owners[row]))) is None or name in seen:
             continue
         seen.add(name)
-        for enrolled in still_enrolled(bank, [name]):
+        for enrolled in bank.profiles.each([name]):
             hits = sorted([*hits, *_nearest_reference(enrolled, pattern, limit)], key=lambda hit: hit.distance)[:count]
             checked += len(enrolled.profile.references)
-    return Found(hits, bool(hits and hits[0].inside_ball), None, checked, references)
+    return Found(hits, checked, references)
 
 
 def by_enumeration(bank: Bank, specimen: Specimen, measure: Measure) -> Found:
@@ -95,7 +82,7 @@ def by_enumeration(bank: Bank, specimen: Specimen, measure: Measure) -> Found:
         )
         raise Conflict("gallery_too_large", message, "search")
     if not names:
-        return Found([], False, None, 0, 0)
+        return Found([], 0, 0)
     if measure not in built:
         built[measure] = _enumeration(bank, names, measure)
     enumeration, owners, threshold = built[measure]
@@ -105,13 +92,7 @@ def by_enumeration(bank: Bank, specimen: Specimen, measure: Measure) -> Found:
     for reference, rho in zip(search.checked.tolist(), search.distances.tolist(), strict=True):
         signatory_id, sample_id = owners[reference]
         hits.setdefault(signatory_id, Hit(signatory_id, -rho, sample_id, rho))
-    return Found(list(hits.values())[:CANDIDATES], search.matched, -threshold, len(search.checked), references)
-
-
-def still_enrolled(bank: Bank, names: Iterable[str]) -> Iterator[Enrolled]:
-    for name in names:
-        with suppress(Conflict):  # Erased since the index was read.
-            yield bank.profiles.get(name)
+    return Found(list(hits.values())[:CANDIDATES], len(search.checked), references)
 
 
 def _nearest_reference(enrolled: Enrolled, pattern: Pattern, limit: int) -> list[Hit]:
@@ -131,7 +112,7 @@ def _nearest_reference(enrolled: Enrolled, pattern: Pattern, limit: int) -> list
 def _enumeration(bank: Bank, names: list[str], measure: Measure) -> tuple[Enumeration, list[tuple[str, str]], float]:
     """The stopping threshold comes from the gallery itself: how near the nearest other person usually is."""
     owners, thumbnails = [], []
-    for enrolled in still_enrolled(bank, names):
+    for enrolled in bank.profiles.each(names):
         for reference in enrolled.profile.references:
             owners.append((enrolled.id, reference.id))
             thumbnails.append(thumbnail(reference.specimen.ink.pixels))

@@ -41,6 +41,7 @@ class StoredSample(BaseModel):
     origin: Origin
     vouched_by: str
     approved_by: str | None
+    confirmed_by: str | None = Field(description="Who confirmed a reference that is unlike the others.")
     made_by: str | None = Field(description="Who drew a clerk forgery.")
     added_at: datetime
     retired_at: datetime | None

@@ -2,33 +2,37 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from app.domain.decision import decide
+from app.domain.decision import decide, who_signed
 from app.domain.errors import Stale
 from app.domain.lockout import locked_until
 from app.domain.mandate import check_mandate
+from app.domain.presentations import Presented, seen_before
 from app.domain.roles import Actor
 from app.matching import strokes
 from app.services.bank import Bank
 from app.services.judging import Judged, Presentation, Signature, judge_signature, read_signatures
+from app.services.presentations import presentations_of
 from app.services.reading import Placed
 from app.services.recording import record_validation
-from app.services.replay import twin_arrived
+from app.services.replay import find_original
 from app.services.retries import OnCommit, nothing_more, until_fresh
 from app.services.standing import Standing, read_standing
-from app.services.validations import Result, Validation
+from app.services.validations import ResultRecord, ValidationRecord
 from app.storage.tables import new_id
 
 
 def validate(
-    bank: Bank, actor: Actor, presentation: Presentation, on_commit: OnCommit[Validation] = nothing_more
-) -> Validation:
+    bank: Bank, actor: Actor, presentation: Presentation, on_commit: OnCommit[ValidationRecord] = nothing_more
+) -> ValidationRecord:
     signatures: list[Signature] | None = None
     digests = [hashlib.sha256(data).hexdigest() for data in presentation.files]
+    cheque = presentation.account_id, presentation.transaction_id, presentation.amount, presentation.currency
 
-    def try_once() -> Validation:
+    def try_once() -> ValidationRecord:
         nonlocal signatures
         with bank.database.read() as connection:
             seen = read_standing(bank, connection, presentation.account_id)
@@ -36,25 +40,32 @@ def validate(
         judged = [judge_signature(bank, presentation, seen, signatures[:n], one) for n, one in enumerate(signatures)]
         with bank.database.write() as connection:
             standing = read_standing(bank, connection, presentation.account_id, lock=True)
-            _check_unchanged(connection, seen, standing, judged)
-            validation = _conclude(bank, actor, presentation, standing, judged, digests)
-            record_validation(bank, connection, actor, standing, validation, judged)
+            current = _brought_up_to_date(bank, connection, seen, standing, judged)
+            earlier = presentations_of(connection, *cheque)
+            validation = _conclude(bank, actor, presentation, standing, current, earlier, digests)
+            record_validation(bank, connection, actor, standing, validation, current)
             on_commit(connection, validation)
         return validation
 
     return until_fresh(try_once)
 
 
-def _check_unchanged(connection: Connection, seen: Standing, now: Standing, judged: Sequence[Judged]) -> None:
-    if seen.footing != now.footing:
+def _brought_up_to_date(
+    bank: Bank, connection: Connection, seen: Standing, now: Standing, judged: Sequence[Judged]
+) -> list[Judged]:
+    """A changed profile needs a new verdict, and a signature that was stored meanwhile a new search for copies."""
+    if seen.footing != now.footing or any(
+        j.enrolled.version != now.people[j.enrolled.id].profile_version for j in judged
+    ):
         raise Stale
-    for one in judged:
-        searched, person = seen.people[one.enrolled.id].presented, now.people[one.enrolled.id]
-        if one.enrolled.version != person.profile_version:
-            raise Stale
-        others_came = person.presented > searched and not one.original_id
-        if others_came and twin_arrived(connection, one.enrolled, searched, one.signature.specimen):
-            raise Stale
+    return [
+        one
+        if one.original_id or seen.shown_by(one.enrolled.id) == now.shown_by(one.enrolled.id)
+        else replace(
+            one, original_id=find_original(bank, connection, one.enrolled, now.look_alikes, one.signature.specimen)
+        )
+        for one in judged
+    ]
 
 
 def _conclude(
@@ -63,29 +74,30 @@ def _conclude(
     presentation: Presentation,
     standing: Standing,
     judged: Sequence[Judged],
+    earlier: Sequence[Presented],
     digests: list[str],
-) -> Validation:
-    """Under the account's lock, so that requests sent at once cannot outrun the lockout."""
+) -> ValidationRecord:
+    """Under the account's lock, so that requests sent at once cannot outrun the lockout or clear a cheque twice."""
     now, money = bank.now(), (presentation.amount, presentation.currency)
-    accepted, doubtful = (
-        {one.enrolled.id for one in judged if one.verdict.decision == d} for d in ("accept", "review")
-    )
-    mandate = check_mandate(standing.mandates, now.date(), accepted, doubtful, *money)
-    lockouts = [standing.lockout, *(standing.lockout_of(one.enrolled.id) for one in judged)]
-    verdicts = [one.verdict for one in judged]
+    results = [_result(one, earlier, presentation.batch_id is not None) for one in judged]
+    sure, maybe = who_signed([(result.signatory_id, result) for result in results])
+    mandate = check_mandate(standing.mandates, now.date(), sure, maybe, *money)
+    if_genuine = check_mandate(standing.mandates, now.date(), {r.signatory_id for r in results}, (), *money)
+    lockouts = [standing.lockout, *(standing.lockout_of(result.signatory_id) for result in results)]
     locked = locked_until(lockouts, now, bank.lockout_rule)
-    decision, reasons = decide(verdicts, mandate, standing.policy.needs_person(*money), locked)
-    weakest = min(verdicts, key=lambda verdict: verdict.score, default=None)
-    return Validation(
+    needs_person = standing.policy.needs_person(*money)
+    decision, reasons = decide(results, mandate, if_genuine.decision == "accept", needs_person, locked)
+    weakest = min(results, key=lambda result: result.score, default=None)
+    return ValidationRecord(
         id=new_id("val"),
         account_id=presentation.account_id,
         decision=decision,
         score=weakest and weakest.score,
         manhattan_distance=weakest and weakest.manhattan_distance,
         reasons=reasons,
-        results=[_result(one) for one in judged],
+        results=results,
         mandate=mandate,
-        re_presented=next((one.original_id for one in judged if one.verdict.has("re_presented")), None),
+        re_presented=next((r.subject_id for r in reasons if r.code in ("re_presented", "duplicate")), None),
         document=presentation.reading.document,
         transaction_id=presentation.transaction_id,
         amount=presentation.amount,
@@ -100,9 +112,12 @@ def _conclude(
     )
 
 
-def _result(one: Judged) -> Result:
-    return Result(
-        **dict(one.verdict),
+def _result(one: Judged, earlier: Sequence[Presented], in_batch: bool) -> ResultRecord:
+    verdict = one.verdict
+    for hold in seen_before(one.original_id, earlier, in_batch):
+        verdict = verdict.held(*hold)
+    return ResultRecord(
+        **dict(verdict),
         **dict(Placed.of(one.signature.found)),
         id=new_id("res"),
         image=one.signature.image,

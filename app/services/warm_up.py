@@ -32,7 +32,7 @@ def warm_up(calibration: Calibration) -> None:
     index.shortlist(questioned.sketch, 1)
     index.floors(questioned.pattern)
     compare([first.pattern, second.pattern])
-    copies.is_copy(first.ink.pixels, first.ink.pixels)
+    copies.find_original(first.strokes, first.ink.pixels, [copies.Earlier(first.landmarks, lambda: first.ink.pixels)])
     overlay(first.ink.pixels, second.ink.pixels)
     thumbnails = thumbnail(first.ink.pixels)[None]
     discriminations(thumbnails, thumbnails, "l1")

@@ -108,8 +108,10 @@ class AuditLog:
             head = self._link(head, event.mac)
             seals.append({"event": event.id, **head._asdict()})
             # Counted here, by the one sealer, so that validations need not share a counter.
-            if name := json.loads(event.detail).get("tally"):
-                totals[event.at.date(), name.removeprefix("-")] += -1 if name.startswith("-") else 1
+            detail = json.loads(event.detail)
+            if name := detail.get("tally"):
+                day = date.fromisoformat(detail["tally_day"]) if "tally_day" in detail else event.at.date()
+                totals[day, name.removeprefix("-")] += -1 if name.startswith("-") else 1
         connection.execute(update(audit_events).where(audit_events.c.id == bindparam("event")), seals)
         self._move_head(connection, head)
         for (day, name), total in totals.items():

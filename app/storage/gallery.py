@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from cryptography.exceptions import InvalidTag
 from sqlalchemy import bindparam, select
 
-from app.domain.errors import Busy, Conflict
+from app.domain.errors import Busy
 from app.matching.index import Index
 from app.storage.audit_log import AuditLog
 from app.storage.database import AnyRow, Database
@@ -86,7 +87,8 @@ class Gallery:
         layout = self._store.recipe.partition("/")[0]
         for version, recipe, sealed, owner, wrapped in rows:
             if recipe.partition("/")[0] == layout:
-                self._index.put(owner, self._vault.unwrap(owner, wrapped).open(f"codes/{owner}/{version}", sealed))
-            else:
-                with suppress(Conflict):  # Erased just now.
-                    self._index.put(owner, profile_codes(self._store.get(owner).profile))
+                with suppress(InvalidTag):  # Then it is derived again, below.
+                    self._index.put(owner, self._vault.unwrap(owner, wrapped).open(f"codes/{owner}/{version}", sealed))
+                    continue
+            for enrolled in self._store.each([owner]):
+                self._index.put(owner, profile_codes(enrolled.profile))

@@ -5,16 +5,20 @@ from typing import Any, Literal
 from sqlalchemy import Connection, select
 
 from app.domain.errors import NotFound
-from app.domain.specimen import Specimen, unpack_ink
+from app.domain.specimen import Specimen, digest_of, unpack_ink
 from app.imaging.ink import Ink
+from app.matching import copies, strokes
+from app.storage.database import AnyRow
 from app.storage.tables import data_keys, images
 from app.storage.vault import Cipher, Vault
 
-# Where rescanned copies are looked for. Apart, so that a flood of forgeries cannot push a genuine signature out.
+# Where retouched copies are looked for. Apart, so that a flood of forgeries cannot push a genuine signature out.
 Shelf = Literal["reference", "matched", "unmatched"]
+RECIPE = f"{copies.VERSION}/{strokes.VERSION}"  # Of an image's fingerprint and landmarks.
 
 
 def image_row(
+    installation: Cipher,
     cipher: Cipher,
     image_id: str,
     signatory_id: str,
@@ -23,21 +27,36 @@ def image_row(
     shelf: Shelf | None,
     ordinal: int | None = None,
 ) -> dict[str, Any]:
-    """With an `original_id`, exact copies of this image are traced to that; on a `shelf`, rescans too."""
+    """With an `original_id`, exact copies of this image are traced to that; on a `shelf`, retouched ones too."""
     return {
         "id": image_id,
         "signatory_id": signatory_id,
         "ordinal": ordinal,
         "original_id": original_id,
-        "fingerprint": original_id and cipher.mac(specimen.digest),
+        "fingerprint": original_id and fingerprint(installation, specimen.digest),
         "shelf": shelf,
-        "sketch": shelf and cipher.seal(f"sketch/{image_id}", specimen.sketch),
+        "landmarks": shelf and cipher.seal(f"landmarks/{image_id}", specimen.landmarks),
+        "recipe": RECIPE,
         "bitmap": cipher.seal(f"bitmap/{image_id}", specimen.bitmap),
     }
 
 
-def open_sketch(cipher: Cipher, image_id: str, sealed: bytes) -> bytes:
-    return cipher.open(f"sketch/{image_id}", sealed)
+def recoded(installation: Cipher, cipher: Cipher, row: AnyRow) -> dict[str, Any]:
+    """The columns that today's recipe gives an image that was stored under another."""
+    pixels = open_bitmap(cipher, row.id, row.bitmap).pixels
+    return {
+        "fingerprint": row.original_id and fingerprint(installation, digest_of(pixels)),
+        "landmarks": row.shelf and cipher.seal(f"landmarks/{row.id}", copies.landmarks_of(strokes.describe(pixels))),
+        "recipe": RECIPE,
+    }
+
+
+def fingerprint(installation: Cipher, digest: bytes) -> bytes:
+    return installation.mac(b"ink " + digest)
+
+
+def open_landmarks(cipher: Cipher, image_id: str, sealed: bytes) -> bytes:
+    return cipher.open(f"landmarks/{image_id}", sealed)
 
 
 def open_bitmap(cipher: Cipher, image_id: str, sealed: bytes) -> Ink:

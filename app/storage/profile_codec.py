@@ -15,7 +15,8 @@ from app.matching import strokes
 from app.matching.calibration import Calibration
 from app.matching.pattern import Pattern
 
-_LAYOUT = 1  # Raise it when this file, the sketch, the pivots or the rules for balls change.
+_CODES = 1  # Raise it when the sketch or the pivots change.
+_LAYOUT = 2  # Raise it when this file, or the rules for deriving a profile, change.
 _LENGTH = struct.Struct("<I")
 
 
@@ -24,6 +25,8 @@ class _Entry(BaseModel):
     label: Label
     origin: Origin
     rival_distance: int | None
+    on_card: bool
+    confirmed: bool
     place: tuple[int, int, int]  # The pattern's columns, left and top.
 
 
@@ -31,13 +34,14 @@ class _Contents(BaseModel):
     samples: list[_Entry]
     balls: tuple[Ball, ...]
     counted: tuple[int, ...]
+    odd: tuple[int, ...]
     warnings: dict[Method, list[Reason]]
     sizes: list[int]
 
 
 def recipe(calibration: Calibration) -> str:
     """Names everything, apart from the samples, that a stored profile depends on."""
-    return f"{_LAYOUT}/{strokes.VERSION}/{calibration.version}/{calibration.alpha}/{calibration.kappa}"
+    return f"{_CODES}/{_LAYOUT}/{strokes.VERSION}/{calibration.version}/{calibration.alpha}/{calibration.kappa}"
 
 
 def encode_profile(profile: Profile) -> bytes:
@@ -51,6 +55,7 @@ def encode_profile(profile: Profile) -> bytes:
         samples=entries,
         balls=profile.balls,
         counted=profile.counted,
+        odd=profile.odd,
         warnings=profile.warnings,
         sizes=[len(part) for part in parts],
     )
@@ -69,7 +74,7 @@ def decode_profile(data: bytes) -> Profile:
         columns, left, top = entry.place
         words = np.frombuffer(bytearray(zlib.decompress(packed_words)), np.uint64).reshape(columns, -1)
         specimen = Specimen(bitmap, digest, sketch, Pattern(words, left, top), strokes.Strokes.from_bytes(features))
-        samples.append(Sample(entry.id, entry.label, entry.origin, specimen, entry.rival_distance))
+        samples.append(Sample(specimen=specimen, **entry.model_dump(exclude={"place"})))
     references, forgeries = tuple(samples[: len(contents.balls)]), tuple(samples[len(contents.balls) :])
     template = template_of(references, contents.counted, forgeries, baseline)
-    return Profile(references, forgeries, contents.balls, contents.counted, template, contents.warnings)
+    return Profile(references, forgeries, contents.balls, contents.counted, contents.odd, template, contents.warnings)

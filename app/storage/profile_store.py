@@ -1,13 +1,16 @@
 """Profiles: from the cache, else from their stored form, else derived again from the bitmaps."""
 
+import logging
 import threading
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
+from cryptography.exceptions import InvalidTag
 from sqlalchemy import Connection, bindparam, select, update
 
 from app.domain.errors import Conflict, NotFound
-from app.domain.profile import Profile, Sample, derive
+from app.domain.profile import FOUNDING, Profile, Sample, derive
 from app.domain.specimen import Specimen
 from app.matching.calibration import Calibration
 from app.matching.index import codes_of
@@ -17,6 +20,7 @@ from app.storage.profile_codec import decode_profile, encode_profile, recipe
 from app.storage.tables import data_keys, images, profiles, samples, signatories
 from app.storage.vault import Cipher, Vault
 
+_log = logging.getLogger(__name__)
 _STORED = (
     select(
         signatories.c.profile_version, data_keys.c.wrapped, profiles.c.version, profiles.c.recipe, profiles.c.derived
@@ -65,6 +69,16 @@ class ProfileStore:
         self.remember(enrolled := self._load(signatory_id))
         return enrolled
 
+    def each(self, signatory_ids: Iterable[str]) -> Iterator[Enrolled]:
+        """For a search among customers, which must not fail for one who was just erased or whose record is damaged."""
+        for signatory_id in signatory_ids:
+            try:
+                yield self.get(signatory_id)
+            except Conflict:
+                continue
+            except InvalidTag:
+                _log.error("a profile is damaged, and is left out of searches", extra={"signatory_id": signatory_id})
+
     def remember(self, enrolled: Enrolled) -> None:
         with self._lock:
             if _size(enrolled) <= self._cache.maxsize:
@@ -107,7 +121,15 @@ class ProfileStore:
             derived = cipher.open(f"profile/{signatory_id}/{row.version}", row.derived)
             return Enrolled(signatory_id, row.version, cipher, decode_profile(derived))
         rebuilt = [
-            Sample(s.id, s.label, s.origin, Specimen.of(open_bitmap(cipher, s.id, s.bitmap)), s.rival_distance)
+            Sample(
+                s.id,
+                s.label,
+                s.origin,
+                Specimen.of(open_bitmap(cipher, s.id, s.bitmap)),
+                s.rival_distance,
+                on_card=s.origin in FOUNDING and s.approved_by is None,
+                confirmed=s.confirmed_by is not None,
+            )
             for s in truth
         ]
         return Enrolled(signatory_id, truth[0].profile_version, cipher, derive(rebuilt, self._calibration))

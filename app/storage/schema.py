@@ -11,11 +11,11 @@ from app.storage.database import MIGRATION_LOCK, Database
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0002"
+HEAD = "0003"
 
 
 def exists(database: Database) -> bool:
-    if database.embedded and not Path(database.url.database or "").is_file():  # Connecting would create it.
+    if database.embedded and not database.path.is_file():  # Connecting would create it.
         return False
     with database.read() as connection:
         return _revision(connection) is not None
@@ -27,7 +27,7 @@ def migrate(database: Database) -> None:
             return
     from alembic import command, util  # Slow to import, and seldom needed.
 
-    with database.write() as connection:
+    with database.write(patient=True) as connection:
         database.take_turn(connection, MIGRATION_LOCK)
         try:
             command.upgrade(alembic_config(connection), "head")

@@ -22,6 +22,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    false,
 )
 
 
@@ -87,7 +88,16 @@ signatories = Table(
     Column("often_in_review", Boolean, nullable=False, default=False),
     Column("resembles", Id, index=True),
     Column("lockout", JSON, nullable=False, default=dict),
+    Column("image_recipe", Text, nullable=False, server_default=""),  # The one that all their images are under.
     Index(None, "often_in_review", "id"),
+)
+
+# Signatories who sign alike, in both directions. A copy is looked for among the other's signatures too.
+look_alikes = Table(
+    "look_alikes",
+    metadata,
+    Column("signatory_id", Id, primary_key=True),
+    Column("other_id", Id, primary_key=True),
 )
 
 # Derived from the samples, encrypted, and rebuilt when `recipe` is not the running one.
@@ -107,11 +117,12 @@ images = Table(
     Column("id", Id, primary_key=True),  # Of the sample, result or proposal that it shows.
     Column("signatory_id", ForeignKey(signatories.c.id), nullable=False),
     Column("ordinal", Integer),  # Among the signatures that this person presented for validation.
-    # The next four serve to find copies.
+    # The next five serve to find copies.
     Column("original_id", Id),  # The sample or validation that first showed this ink.
     Column("fingerprint", LargeBinary, index=True),
     Column("shelf", Text),
-    Column("sketch", LargeBinary),
+    Column("landmarks", LargeBinary),
+    Column("recipe", Text, nullable=False, server_default=""),
     Column("bitmap", LargeBinary, nullable=False),
     Index(None, "signatory_id", "ordinal", unique=True),
     Index(None, "signatory_id", "shelf", "ordinal"),
@@ -126,6 +137,7 @@ samples = Table(
     Column("origin", Text, nullable=False),
     Column("vouched_by", Text, nullable=False),
     Column("approved_by", Text),
+    Column("confirmed_by", Text),  # The second person to say that a card's odd reference is the signatory's.
     Column("made_by", Text),  # Who drew a clerk forgery.
     Column("source_id", Id, index=True),  # The proposal, validation or ex-customer that it came from.
     Column("added_at", Moment, nullable=False),
@@ -165,7 +177,9 @@ validations = Table(
     Column("created_at", Moment, nullable=False),
     Column("decision", Text, nullable=False),
     Column("detail", Text, nullable=False),  # The answer as JSON, less its results.
+    Column("transaction_id", Text),
     Index(None, "account_id", "id"),
+    Index(None, "account_id", "transaction_id", "id"),
     Index(None, "account_id", "decision", "id"),
 )
 
@@ -303,6 +317,8 @@ batch_items = Table(
     Column("score", Float),
     Column("code", Text),
     Column("message", Text),
+    Column("in_lockout", Boolean, nullable=False, server_default=false()),
+    Column("tries", Integer, nullable=False, server_default="0"),  # Those that ended with the process.
     Index(None, "batch_id", "outcome", "position"),
 )
 
@@ -324,6 +340,7 @@ jobs = Table(
     Column("arguments", JSON, nullable=False),
     Column("priority", Integer, nullable=False),
     Column("due_at", Moment, nullable=False),
+    Column("tries", Integer, nullable=False, server_default="0"),
     Index(None, "priority", "due_at"),
     sqlite_autoincrement=True,  # Or a process that finishes a job late would delete a new one with the same id.
 )

@@ -2,22 +2,35 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import Connection
 
-Perform = Callable[[str, dict[str, Any]], None]  # Takes a job's name and arguments.
 UPKEEP = "upkeep"  # Runs at each start, and every hour.
-RETRY_SECONDS = 5
+MOST_TRIES = 6
+
+
+class Job(NamedTuple):
+    name: str
+    arguments: dict[str, Any]
+    tries: int  # This one included. A try counts when it begins, so one that kills the process counts too.
+
+
+Perform = Callable[[Job], None]  # If it raises, the job is tried again later.
+
+
+def retry_seconds(tries: int) -> int:
+    """Ten minutes in all."""
+    return int(5 * 3 ** (min(tries, MOST_TRIES - 1) - 1))
 
 
 def priority(name: str) -> int:
-    """An import queues a search for every signatory, and the night's batch must not wait behind those."""
-    return 0 if name == "screen" else 1
+    """An import or an upgrade queues work for every signatory, and the night's batch must not wait behind that."""
+    return {"screen": 0, "sweep": 1, "chore": 1}.get(name, 2)
 
 
 class JobQueue(Protocol):
-    def enqueue(self, connection: Connection, name: str, **arguments: Any) -> None:
+    def enqueue(self, connection: Connection, name: str, in_seconds: int = 0, **arguments: Any) -> None:
         """The job exists if, and only if, the caller's transaction commits."""
 
     def waiting(self, connection: Connection) -> int: ...

@@ -5,18 +5,24 @@ import contextlib
 import logging
 import threading
 import time
+from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import Any
 
 import procrastinate
+from psycopg import AsyncConnection
+from psycopg_pool import AsyncConnectionPool
 from sqlalchemy import Connection, text
 from sqlalchemy.exc import OperationalError
 
+from app.storage import postgres
 from app.storage.database import Database
-from app.workers.jobs import RETRY_SECONDS, UPKEEP, Perform, priority
+from app.workers.jobs import UPKEEP, Job, Perform, priority, retry_seconds
 
 _log = logging.getLogger(__name__)
 _TASK = "countersign"
+CONNECTIONS = 2
+_STATEMENT_SECONDS = 10
 _HEARTBEAT_SECONDS = 2
 _DEAD_SECONDS = 10  # Short, as a job that runs twice does no harm.
 # A live worker whose last word on a job was lost with the connection would hold it for ever. Jobs take seconds.
@@ -26,14 +32,32 @@ _FORGOTTEN = """
 """
 
 
+class _Pool(AsyncConnectionPool[AsyncConnection[Any]]):
+    """Gives procrastinate's statements the same isolation and limits as our own."""
+
+    @contextlib.asynccontextmanager
+    async def connection(self, timeout: float | None = None) -> AsyncIterator[AsyncConnection[Any]]:
+        async with asyncio.timeout(2 * _STATEMENT_SECONDS), super().connection(timeout) as connection:
+            await connection.execute(postgres.begin(_STATEMENT_SECONDS).encode())
+            yield connection
+
+
+class _Later(procrastinate.BaseRetryStrategy):
+    def get_retry_decision(
+        self, *, exception: BaseException, job: procrastinate.jobs.Job
+    ) -> procrastinate.RetryDecision:
+        return procrastinate.RetryDecision(retry_in={"seconds": retry_seconds(job.attempts + 1)})
+
+
 class PostgresQueue:
     def __init__(self, database: Database) -> None:
-        self._conninfo = database.url.set(drivername="postgresql").render_as_string(hide_password=False)
+        self._options = database.options
         self._deferrer = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
 
-    def enqueue(self, connection: Connection, name: str, **arguments: Any) -> None:
+    def enqueue(self, connection: Connection, name: str, in_seconds: int = 0, **arguments: Any) -> None:
         driver = connection.connection.driver_connection
-        task = self._deferrer.configure_task(_TASK, connection=driver, priority=priority(name))
+        later = {"seconds": in_seconds} if in_seconds else None
+        task = self._deferrer.configure_task(_TASK, connection=driver, priority=priority(name), schedule_in=later)
         try:
             task.defer(job=name, arguments=arguments)
         except procrastinate.exceptions.ConnectorException as error:
@@ -52,17 +76,19 @@ class PostgresQueue:
             stop.wait(1)
 
     def _app(self, perform: Perform) -> procrastinate.App:
-        connector = procrastinate.PsycopgConnector(conninfo=self._conninfo, min_size=1, max_size=3, timeout=5)
+        connector = procrastinate.PsycopgConnector(
+            pool_factory=_Pool, kwargs=self._options, min_size=1, max_size=CONNECTIONS, timeout=5
+        )
         app = procrastinate.App(connector=connector)
 
-        @app.task(name=_TASK, retry=procrastinate.RetryStrategy(wait=RETRY_SECONDS))
-        def run(job: str, arguments: dict[str, Any]) -> None:
-            perform(job, arguments)
+        @app.task(name=_TASK, retry=_Later(), pass_context=True)
+        def run(context: procrastinate.JobContext, job: str, arguments: dict[str, Any]) -> None:
+            perform(Job(job, arguments, context.job.attempts + 1))
 
         @app.periodic(cron="0 * * * *")
         @app.task(name=UPKEEP, priority=priority(UPKEEP))
         def upkeep(timestamp: int) -> None:
-            perform(UPKEEP, {})
+            perform(Job(UPKEEP, {}, 1))
 
         return app
 
@@ -74,7 +100,8 @@ class PostgresQueue:
                     concurrency=threads,
                     install_signal_handlers=False,
                     delete_jobs="always",
-                    fetch_job_polling_interval=2,
+                    listen_notify=False,  # A pooler would hand the notices to whoever has that connection next.
+                    fetch_job_polling_interval=0.5,
                     update_heartbeat_interval=_HEARTBEAT_SECONDS,
                 )
             )

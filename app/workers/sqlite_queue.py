@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from app.storage.database import AnyRow, Database
 from app.storage.tables import jobs
-from app.workers.jobs import RETRY_SECONDS, UPKEEP, Perform, priority
+from app.workers.jobs import UPKEEP, Job, Perform, priority, retry_seconds
 
 _log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.25
@@ -25,9 +25,11 @@ class SqliteQueue:
         self._running: set[int] = set()
         self._next_upkeep = 0.0
 
-    def enqueue(self, connection: Connection, name: str, **arguments: Any) -> None:
-        job = {"name": name, "arguments": arguments, "priority": priority(name), "due_at": datetime.now(UTC)}
-        connection.execute(insert(jobs), job)
+    def enqueue(self, connection: Connection, name: str, in_seconds: int = 0, **arguments: Any) -> None:
+        due_at = datetime.now(UTC) + timedelta(seconds=in_seconds)
+        connection.execute(
+            insert(jobs), {"name": name, "arguments": arguments, "priority": priority(name), "due_at": due_at}
+        )
 
     def waiting(self, connection: Connection) -> int:
         return connection.execute(select(func.count()).select_from(jobs)).scalar_one()
@@ -46,7 +48,7 @@ class SqliteQueue:
                     stop.wait(_POLL_SECONDS)
             except Exception:
                 _log.exception("the job queue is unavailable")
-                stop.wait(RETRY_SECONDS)
+                stop.wait(retry_seconds(1))
 
     def _take(self) -> AnyRow | None:
         with self._lock:
@@ -58,17 +60,20 @@ class SqliteQueue:
             with self._database.read() as connection:
                 job = connection.execute(due.order_by(jobs.c.priority.desc(), jobs.c.due_at).limit(1)).first()
             if job:
+                with self._database.write() as connection:
+                    connection.execute(update(jobs).filter_by(id=job.id), {"tries": job.tries + 1})
                 self._running.add(job.id)
             return job
 
     def _run(self, job: AnyRow, perform: Perform) -> None:
         try:
             try:
-                perform(job.name, job.arguments)
+                perform(Job(job.name, job.arguments, job.tries + 1))
                 outcome: Any = delete(jobs)
             except Exception:
-                _log.exception("a job failed, and will be tried again", extra={"job": job.name})
-                outcome = update(jobs).values(due_at=datetime.now(UTC) + timedelta(seconds=RETRY_SECONDS))
+                outcome = update(jobs).values(
+                    due_at=datetime.now(UTC) + timedelta(seconds=retry_seconds(job.tries + 1))
+                )
             with self._database.write() as connection:
                 connection.execute(outcome.where(jobs.c.id == job.id))
         finally:

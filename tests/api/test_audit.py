@@ -6,6 +6,7 @@ from sqlalchemy import delete, select, update
 
 from app.storage.audit_log import Checkpoint
 from app.storage.tables import audit_events, audit_head
+from tests.rig.caller import ok
 from tests.rig.signatures import forgery, genuine
 
 HOSTILE = "=1+1<script>alert(1)</script>"
@@ -107,3 +108,15 @@ def test_the_overview_and_the_metrics_count_decisions_and_confirmed_errors(branc
     assert 'countersign_decisions_total{decision="reject"} 1.0' in metrics
     assert 'countersign_queue_depth{queue="reviews"} 1.0' in metrics
     assert 'countersign_request_seconds_count{route="validate_signature",status="201"} 3.0' in metrics
+
+
+def test_a_reversal_takes_the_error_off_the_day_that_counted_it_and_the_dispute_page_names_the_reverser(
+    branch, validation
+):
+    contest = branch.teach(validation, "forged")
+    branch.wait(days=2)
+    branch.admin.approve(ok(branch.teller.post(f"/contests/{contest['id']}/reversal")))
+    assert {day["false_accept"] for day in branch.supervisor.read("/overview", days=4)["days"]} == {0}
+    page = branch.auditor.get(f"/validations/{validation['id']}/dispute").text
+    assert "Approved by supervisor" in page
+    assert "Reversed by admin" in page

@@ -26,7 +26,7 @@ def finished(branch, batch):
 
 def test_a_cash_letter_is_validated_item_by_item_and_a_bad_item_fails_alone(branch, system):
     cheques = [
-        Cheque("001/42", 12345, clearing_cheque(1)),
+        Cheque("001/042", 12345, clearing_cheque(1)),
         Cheque("001/43", 1, clearing_cheque()),
         Cheque("001/44", 1, clearing_cheque(2)),
         Cheque("404/1", 1, clearing_cheque(1)),

@@ -134,3 +134,51 @@ def test_a_policy_waits_for_a_second_person_and_cannot_overwrite_one_that_its_au
     branch.supervisor.approve(first)
     assert refused(branch.supervisor.post(f"/changes/{second['id']}/approval")) == (409, "superseded")
     assert branch.admin.read("/policy")["policy"]["review_hours"] == 2
+
+
+def test_a_reference_proposed_twice_is_one_proposal_which_warns_of_what_is_odd(branch, rejected):
+    def propose(image):
+        return ok(branch.teller.upload("/signatories/P1/references", {"image": [image]}))
+
+    branch.teller.open("B", 2)
+    own = propose(genuine(1, 20))
+    assert (propose(genuine(1, 20)), own["warnings"]) == (own, [])
+    anothers = propose(genuine(2, 10))
+    assert codes(branch.supervisor.read(f"/changes/{anothers['id']}"), "warnings") == [
+        "inconsistent_reference",
+        "resembles_another",
+    ]
+    assert codes(propose(genuine(2, 0)), "warnings")[-1] == "replay"
+    ok(branch.supervisor.post(f"/changes/{own['id']}/decline"))
+    again = propose(genuine(1, 20))
+    assert again["id"] != own["id"]
+    assert propose(genuine(1, 20))["id"] == again["id"]
+
+
+@pytest.mark.parametrize("method", ["strokes", "hausdorff"])
+@pytest.mark.parametrize("strangers", [[(2, 0)], [(2, 0), (3, 0)], [(2, 0), (2, 1)]], ids=["one", "two", "one twice"])
+def test_another_persons_signature_on_a_card_does_not_count_until_it_is_confirmed(branch, method, strangers):
+    references = [*(genuine(1, number) for number in range(4)), *(genuine(*stranger) for stranger in strangers)]
+    opened = ok(
+        branch.supervisor.upload(
+            "/accounts", {"references": references}, account_id="A", signatory_id="P1", method=method
+        )
+    )
+    assert [w["subject_id"] for w in opened["warnings"] if "not count" in w["message"]] == samples(branch)[4:]
+    before = branch.teller.validate("A", genuine(2, 10))
+    assert before["decision"] == "reject"
+    assert refused(branch.teller.post(f"/samples/{samples(branch)[0]}/confirmation")) == (409, "nothing_to_confirm")
+    branch.supervisor.approve(ok(branch.teller.post(f"/samples/{samples(branch)[4]}/confirmation")))
+    assert branch.teller.read("/signatories/P1")["references"][4]["confirmed_by"] == "supervisor"
+    assert branch.teller.validate("A", genuine(2, 11))["score"] > before["score"]
+    assert samples(branch)[4] not in [
+        warning["subject_id"] for warning in branch.teller.read("/signatories/P1")["warnings"]
+    ]
+
+
+def test_a_card_that_two_people_signed_equally_accepts_neither_until_one_is_confirmed(branch):
+    references = [genuine(signer, number) for signer in (1, 2) for number in range(3)]
+    ok(branch.teller.upload("/accounts", {"references": references}, account_id="A", signatory_id="P1"))
+    assert "accept" not in {branch.teller.validate("A", genuine(signer, 10))["decision"] for signer in (1, 2)}
+    branch.supervisor.approve(ok(branch.teller.post(f"/samples/{samples(branch)[0]}/confirmation")))
+    assert [branch.teller.validate("A", genuine(signer, 11))["decision"] for signer in (1, 2)] == ["accept", "reject"]

@@ -1,9 +1,11 @@
+import json
+
 import pytest
 
 from app.evaluation.generator import Signer
+from app.matching.calibration import SHIPPED
 from app.matching.manhattan import distance
 from app.matching.pattern import Pattern
-from app.services.searches import match_thresholds
 from tests.rig.caller import ok, refused
 from tests.rig.signatures import genuine
 
@@ -61,10 +63,32 @@ def test_another_server_follows_enrolment_and_fix_without_a_rebuild(start, branc
     assert (answer["candidates"][0]["signatory_id"], answer["references_total"]) == ("P1", 9)
 
 
-def test_the_threshold_for_a_match_rises_with_the_gallery(branch):
-    branch.teller.open("A", 1)
-    small = branch.supervisor.identify(genuine(1, 10))["threshold"]
-    assert small < match_thresholds(10_000)[0] < match_thresholds(1_000_000)[0]
+SEARCHES = [{}, {"search": "hausdorff"}, {"search": "directed"}, {"search": "directed", "measure": "kl"}]
+
+
+def test_matched_means_the_same_for_every_search(supervisor):
+    for stranger in range(50, 62):
+        assert not any(supervisor.identify(genuine(stranger, 0), **fields)["matched"] for fields in SEARCHES)
+    for customer in CUSTOMERS:
+        for answer in (supervisor.identify(genuine(customer, 10), **fields) for fields in SEARCHES):
+            assert answer["matched"] == (answer["candidates"][0]["signatory_id"] == f"P{customer}")
+
+
+def test_the_calibration_sets_the_score_that_a_match_needs(start, supervisor, tmp_path):
+    score = supervisor.identify(genuine(3, 10))["candidates"][0]["score"]
+    for least, matched in ((score - 0.1, True), (score + 0.1, False)):
+        matching = {"least": least, "growth": 0, "lead": 0, "room": 0}
+        (tmp_path / "own.json").write_text(json.dumps(json.loads(SHIPPED.read_text()) | {"identification": matching}))
+        recalibrated = start(calibration_file=tmp_path / "own.json").supervisor
+        assert [recalibrated.identify(genuine(3, 10), **fields)["matched"] for fields in SEARCHES] == [matched] * 4
+
+
+def test_a_larger_gallery_asks_for_a_higher_score(branch):
+    thresholds = []
+    for signer in (1, 2, 3):
+        branch.teller.open(f"A{signer}", signer)
+        thresholds.append(branch.supervisor.identify(genuine(1, 10))["threshold"])
+    assert thresholds[0] < thresholds[1] < thresholds[2]
 
 
 def test_directed_enumeration_states_its_gallery_limit(branch, monkeypatch):

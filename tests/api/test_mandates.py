@@ -110,3 +110,60 @@ def test_a_mandate_that_cannot_be_met_or_names_a_stranger_is_refused(teller):
         reply = teller.post("/accounts/A/mandates", {"mandate": mandate})
         assert reply.status_code == 422
         assert words in reply.json()["detail"]
+
+
+@pytest.mark.parametrize("money", [{"amount": "50000", "currency": "USD"}, {"amount": "50000"}, {}])
+def test_the_mandates_reason_is_given_beside_a_doubt_and_a_reviewer_cannot_overrule_it(branch, money):
+    branch.teller.enrol(1, 2, 3)
+    ok(branch.teller.post("/accounts", {"account_id": "A", "mandate": COMPANY}))
+    answers = (branch.teller.validate("A", genuine(1, 10 + n, drift=0.4 + n / 20), **money) for n in range(9))
+    doubtful = next(answer for answer in answers if "doubtful" in codes(answer))
+    assert (codes(doubtful), doubtful["mandate"]["needs_amount"]) == (["mandate_not_met", "doubtful"], True)
+    path, accept = f"/reviews/{doubtful['id']}/resolution", {"resolution": "accept", "note": "It is theirs."}
+    for stated in ({}, {"amount": "46000"}):
+        assert refused(branch.supervisor.post(path, accept | stated)) == (409, "mandate_not_met")
+    ok(branch.supervisor.post(path, accept | {"amount": "900"}))
+    assert branch.auditor.read("/audit", action="review.resolved")["items"][0]["detail"]["amount"] == "900"
+
+
+def test_a_mismatch_does_not_hide_that_more_must_sign(teller):
+    assert codes(teller.validate("A", forgery(1), amount="2000", currency="EUR")) == ["mismatch", "too_few_signatures"]
+
+
+def test_one_hand_under_two_ids_does_not_make_two_signatures(branch):
+    same_hand = {"references": [genuine(1, number) for number in range(20, 24)]}
+    people = [*branch.teller.enrol(1), ok(branch.teller.upload("/signatories", same_hand))["id"]]
+    mandate = {"signatories": people, "bands": [{"rules": [{"signatories": "all"}]}]}
+    ok(branch.teller.post("/accounts", {"account_id": "A", "mandate": mandate}))
+    for number in range(30, 42, 2):
+        answer = branch.teller.validate("A", genuine(1, number), genuine(1, number + 1))
+        assert (answer["decision"], codes(answer).count("passes_for_two")) == ("review", 2)
+    assert branch.teller.validate("A", genuine(1, 50))["decision"] == "reject"
+
+
+def test_a_proposed_mandate_says_which_coming_one_it_cancels(branch):
+    branch.teller.open("A", 1)
+    branch.teller.enrol(2, 3)
+
+    def approved(person, days):
+        mandate = any_one(person, valid_from=str((branch.bank.now() + timedelta(days=days)).date()))
+        change = branch.supervisor.approve(ok(branch.teller.post("/accounts/A/mandates", {"mandate": mandate})))
+        return codes(change, "warnings"), branch.teller.read("/accounts/A")["coming_versions"]
+
+    assert approved("P2", 60) == ([], [2])
+    assert approved("P3", 30) == (["cancels_mandate"], [3])
+    assert [branch.teller.read(f"/signatories/P{n}")["account_ids"] for n in (1, 2, 3)] == [["A"], [], ["A"]]
+    assert approved("P2", 60) == ([], [3, 4])
+
+
+def test_a_mandate_that_has_ended_is_refused_at_opening_proposal_and_approval(branch):
+    branch.teller.open("A", 1)
+    mandate = any_one("P1", valid_until=str(branch.bank.now().date()))
+    change = ok(branch.teller.post("/accounts/A/mandates", {"mandate": mandate}))
+    branch.wait(days=1)
+    for reply in (
+        branch.supervisor.post(f"/changes/{change['id']}/approval"),
+        branch.teller.post("/accounts/A/mandates", {"mandate": mandate}),
+        branch.teller.post("/accounts", {"account_id": "B", "mandate": mandate}),
+    ):
+        assert refused(reply) == (422, "bad_mandate")

@@ -13,7 +13,8 @@ WHO_MAY = {
         list_signatories get_signatory list_samples list_contests get_contest list_changes get_change get_review""",
     "system teller supervisor admin": """
         open_account enrol_signatory check_card validate_signature extract_signatures compare_signatures
-        contest_validation propose_reversal propose_reference propose_retirement propose_mandate""",
+        contest_validation propose_reversal propose_reference propose_confirmation propose_retirement
+        propose_mandate""",
     "system supervisor admin": "submit_batch cancel_batch",
     "system supervisor auditor admin": "list_events list_batches get_batch list_batch_items export_batch",
     "teller supervisor auditor admin": "get_image get_overlay",

@@ -1,9 +1,13 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from cryptography.exceptions import InvalidTag
 from sqlalchemy import select, update
 
 from app.domain.errors import Misconfigured
 from app.domain.roles import SCHEDULER
+from app.services import batches
 from app.services.encryption import rotate_key
 from app.storage.images import read_ink
 from app.storage.tables import batch_uploads, data_keys, images, metadata
@@ -29,7 +33,14 @@ def test_no_bitmap_feature_or_upload_is_stored_in_the_clear(branch, validation):
     branch.system.submit(zip_batch([("A", genuine(1, 11))]))
     assert branch.rows(select(batch_uploads))
     stored, specimen = everything_stored(branch), branch.bank.profiles.get("P1").profile.references[0].specimen
-    for secret in (specimen.bitmap, specimen.sketch, specimen.digest, specimen.strokes.to_bytes(), genuine(1, 11)):
+    for secret in (
+        specimen.bitmap,
+        specimen.sketch,
+        specimen.landmarks,
+        specimen.digest,
+        specimen.strokes.to_bytes(),
+        genuine(1, 11),
+    ):
         assert secret[len(secret) // 2 :][:16] not in stored
 
 
@@ -105,3 +116,51 @@ def test_closing_starts_the_retention_period_and_a_legal_hold_outlasts_it(branch
     assert erased_after(2) == ["P1"]
     ok(branch.admin.request("DELETE", "/signatories/P2/legal-hold"))
     assert erased_after(0) == ["P1", "P2"]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_an_erasure_during_a_backup_does_not_wait_and_its_key_is_wiped_once_the_backup_ends(branch, validation):
+    [(wrapped,)] = branch.rows(select(data_keys.c.wrapped).filter_by(owner="P1"))
+    ok(branch.supervisor.post("/accounts/A/closure"))
+
+    def on_disk():
+        return wrapped in b"".join(path.read_bytes() for path in branch.bank.settings.data_dir.glob("*.db*"))
+
+    with closing(sqlite3.connect(branch.bank.database.path)) as backup:
+        backup.execute("BEGIN")
+        backup.execute("SELECT * FROM data_keys").fetchall()
+        ok(branch.admin.post("/signatories/P1/erasure"))
+        branch.teller.open("B", 2)
+        branch.run_jobs(most=10)
+        assert on_disk()
+    branch.run_jobs()
+    assert not on_disk()
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize("committed", [True, False])
+def test_it_starts_after_a_crash_in_the_middle_of_a_rotation(start, branch, validation, committed):
+    key_file = branch.bank.settings.data_dir / "encryption.key"
+    old = key_file.read_text()
+    if committed:
+        rotate_key(branch.bank, SCHEDULER, None)
+    key_file.with_suffix(".new").write_text(right := key_file.read_text() if committed else new_key())
+    key_file.write_text(old)
+    assert start().teller.validate("A", genuine(1, 11))["decision"] == "accept"
+    assert key_file.read_text() == (right if committed else old)
+
+
+def test_a_batch_file_is_encrypted_on_its_way_through_the_disk(branch, validation, monkeypatch):
+    image, spooled, submit = genuine(1, 11), [], batches.submit_batch
+
+    def spying(bank, actor, file, document):
+        file.raw._file.seek(0)
+        spooled.append(file.raw._file.read())
+        return submit(bank, actor, file, document)
+
+    monkeypatch.setattr(batches, "submit_batch", spying)
+    data = zip_batch([("A", image)])
+    batch = branch.system.submit(data)
+    branch.run_jobs()
+    assert branch.system.read(f"/batches/{batch['id']}")["accept"] == 1
+    assert (len(spooled[0]), image[100:116] in spooled[0]) == (len(data), False)

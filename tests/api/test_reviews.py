@@ -58,3 +58,31 @@ def test_what_a_reviewer_proposes_for_learning_still_needs_a_second_person(branc
     assert refused(branch.supervisor.post(f"/contests/{contest_id}/approval")) == (403, "own_proposal")
     assert branch.admin.approve({"id": contest_id})["actual"] == "forged"
     assert branch.teller.validate("A", genuine(1, 10))["decision"] == "reject"
+
+
+ACCEPT, REJECT = ({"resolution": resolution, "note": "Looked."} for resolution in ("accept", "reject"))
+
+
+@pytest.mark.parametrize(("cause", "code"), [("closed", "account_closed"), ("forged", "contested_as_forged")])
+def test_what_must_not_be_paid_cannot_be_resolved_as_accept(branch, doubtful, cause, code):
+    ok(branch.supervisor.post("/accounts/A/closure")) if cause == "closed" else branch.teach(doubtful, "forged")
+    path = f"/reviews/{doubtful['id']}/resolution"
+    assert refused(branch.supervisor.post(path, ACCEPT)) == (409, code)
+    assert ok(branch.supervisor.post(path, REJECT))["resolution"] == "reject"
+
+
+def test_a_cheque_disowned_at_another_presentation_or_as_the_original_cannot_be_accepted(branch, doubtful):
+    first, again = (branch.teller.validate("A", genuine(1, 11), transaction_id="7", amount="5") for _ in range(2))
+    copy = branch.teller.validate("A", genuine(1, 10))
+    for disowned, held in ((again, first), (doubtful, copy)):
+        contest = branch.teller.contest(disowned, "forged")
+        assert refused(branch.supervisor.post(f"/reviews/{held['id']}/resolution", ACCEPT))[1] == "contested_as_forged"
+        ok(branch.supervisor.post(f"/contests/{contest['id']}/decline"))
+        ok(branch.supervisor.post(f"/reviews/{held['id']}/resolution", ACCEPT))
+
+
+def test_whoever_validated_a_large_amount_cannot_be_its_reviewer(branch, doubtful):
+    path = f"/reviews/{branch.supervisor.validate('A', genuine(1, 11))['id']}/resolution"
+    for same_person in (branch.supervisor, branch.caller("admin", "SUPERVISOR")):
+        assert refused(same_person.post(path, ACCEPT)) == (403, "own_validation")
+    assert ok(branch.admin.post(path, ACCEPT))["resolved_by"] == "admin"

@@ -8,6 +8,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageOps
 from app.evaluation.cheques import cheque
 from app.evaluation.generator import Signer
 from tests.rig.caller import codes, ok, refused
+from tests.rig.retouching import EDITS, retouched
 from tests.rig.signatures import card, clearing_cheque, forgery, genuine
 
 
@@ -81,6 +82,16 @@ def test_a_copy_of_a_reference_or_of_an_earlier_signature_goes_to_review_naming_
     for original, image in ((first["id"], genuine(1, 10)), (reference, genuine(1, 2))):
         copy = teller.validate("A", copied(image))
         assert (copy["decision"], codes(copy)[0], copy["reasons"][0]["subject_id"]) == ("review", "replay", original)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_retouched_reference_or_paid_signature_is_a_replay(teller, edit):
+    paid = [teller.validate("A", genuine(1, number)) for number in range(10, 14)]
+    for original, number in ((paid[1]["id"], 11), (paid[0]["results"][0]["references"][2]["sample_id"], 2)):
+        copy = teller.validate("A", retouched(1, number, edit))
+        assert copy["decision"] != "accept"
+        assert ("replay", original) in [(reason["code"], reason["subject_id"]) for reason in copy["reasons"]]
 
 
 def test_a_replay_keeps_its_score_and_never_softens_a_reject(teller):

@@ -82,6 +82,26 @@ def test_an_export_gives_the_same_decisions_on_the_other_database(
             assert decisions(elsewhere) == decisions(branch)
 
 
+def test_a_legal_hold_and_a_confirmation_survive_an_export_and_a_contests_forgery_can_be_retired(
+    countersign, branch, database, new_installation, tmp_path
+):
+    ok(branch.teller.upload("/accounts", {"references": [*card(1), genuine(2, 0)]}, account_id="A", signatory_id="P1"))
+    odd = branch.teller.read("/signatories/P1")["references"][4]["id"]
+    branch.supervisor.approve(ok(branch.teller.post(f"/samples/{odd}/confirmation")))
+    branch.teach(branch.teller.validate("A", forgery(1)), "forged")
+    ok(branch.admin.request("PUT", "/signatories/P1/legal-hold"))
+    countersign("export", tmp_path / "export")
+    with new_installation(database) as other:
+        countersign("import", tmp_path / "export", **other)
+        with open_branch(Settings(**other)) as elsewhere:
+            person = elsewhere.teller.read("/signatories/P1")
+            assert (person["legal_hold"], person["warnings"]) == (True, [])
+            elsewhere.supervisor.approve(
+                ok(elsewhere.teller.post(f"/samples/{person['forgeries'][0]['id']}/retirement"))
+            )
+            assert elsewhere.teller.read("/signatories/P1")["forgeries"] == []
+
+
 def test_a_folder_inside_an_accounts_folder_is_not_taken_for_an_account(countersign, branch, tmp_path):
     cards = write(tmp_path / "cards", {"001/1.png": genuine(1, 0), "001/fakes/1.png": forgery(1)})
     assert "001/fakes: failed: It lies inside" in countersign("import", cards, status=1)

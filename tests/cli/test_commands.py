@@ -105,7 +105,7 @@ def test_a_mistake_is_told_in_a_sentence(countersign, branch, tmp_path):
         (["audit", "verify"], {"data_dir": tmp_path / "damaged"}, "not a database"),
         (["import", tmp_path, "--report", tmp_path / "report.csv"], {}, "outside the source"),
         (["keys", "list"], {"encryption_key": new_key()}, "not the one"),
-        (["keys", "list"], {"database_url": "mysql://x"}, "must be postgresql://"),
+        (["keys", "list"], {"database_url": "mysql://x"}, "or a libpq URL"),
         (["keys", "list"], {"workers": "many"}, "COUNTERSIGN_WORKERS"),
         (["keys", "list"], {"calibration_file": tmp_path / "junk"}, "COUNTERSIGN_CALIBRATION_FILE"),
     ]:

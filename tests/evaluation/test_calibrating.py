@@ -36,6 +36,19 @@ def test_the_service_meets_the_stated_rates_with_the_fitted_calibration(writers,
     assert found["random_accepted"] == 0
 
 
+def test_the_fitted_calibration_keeps_strangers_from_being_matched_and_not_customers(writers, fitted):
+    calibration, customers = fitted.calibration, writers[:30]
+    templates = [build_template([one.specimen.strokes for one in writer.genuine[:3]], []) for writer in customers]
+
+    def matched(writer):
+        *_, second, best = sorted(weigh(writer.genuine[3].specimen.strokes, t, calibration).score for t in templates)
+        return best >= calibration.identification.threshold(len(customers), second)
+
+    assert calibration.identification != load_calibration().identification
+    assert sum(map(matched, customers)) >= 27
+    assert not any(map(matched, writers[30:]))
+
+
 def test_only_the_profile_sizes_that_the_data_supports_are_fitted_and_held_out(fitted):
     assert [tier.references for tier in fitted.calibration.tiers] == [1, 2, 3]
     assert [(one.references, one.forgeries) for one in fitted.held_out] == [(1, 0), (1, 2), (2, 0), (2, 2)]

@@ -7,16 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.domain.errors import Invalid
-from app.formats.cash_letter import CashLetter, is_cash_letter
-from app.formats.on_us import DEFAULT_PATTERN, account_and_serial
+from app.formats.cash_letter import CashLetter, PayingBank
+from app.formats.x9_records import is_cash_letter
 from tests.rig.x9 import Cheque, cash_letter, framed, record, records, view
 
 IMAGE = bytes(range(256))
 CHEQUES = [Cheque("00123-456/0042", 12345, IMAGE), Cheque("999/", 5, b"second", auxiliary="000777")]
 
 
-def read(data, pattern=DEFAULT_PATTERN):
-    letter = CashLetter(io.BytesIO(data), pattern, "USD")
+def read(data, pattern=None, accounts=(), routing_numbers=()):
+    letter = CashLetter(io.BytesIO(data), PayingBank("USD", accounts.__contains__, routing_numbers, pattern))
     return list(letter), letter.findings
 
 
@@ -31,17 +31,88 @@ def test_each_cheque_gives_its_account_serial_amount_and_untouched_front_image(e
     assert findings == []
 
 
+SEQUENCE = f"{1:015}"
+
+
 @pytest.mark.parametrize(
     ("on_us", "parts"),
     [
-        ("123456/", ("123456", "")),
-        ("12 34-5/0101", ("12345", "0101")),
-        ("7/123/55", ("123", "55")),
-        ("123", ("123", "")),
+        ("123456/", ("123456", SEQUENCE)),
+        ("12 34-5/0101", ("12345", "101")),
+        ("7/123/055", ("123", "55")),
+        ("123", ("123", SEQUENCE)),
+        ("0101/123456789/", ("123456789", "101")),
+        ("0102 123456789/", ("123456789", "102")),
+        ("0103/123456789/20", ("123456789", "103")),
+        ("123456789/20", ("123456789", SEQUENCE)),
+        ("123456789/****", ("123456789", SEQUENCE)),
+        ("123456789/01*1", ("123456789", SEQUENCE)),
+        ("**** 123456789/", ("123456789", SEQUENCE)),
     ],
 )
 def test_the_default_on_us_layout(on_us, parts):
-    assert account_and_serial(on_us, DEFAULT_PATTERN) == parts
+    [item], _ = read(cash_letter([Cheque(on_us, 1, IMAGE)]))
+    assert (item.account_id, item.transaction_id) == parts
+
+
+def test_a_space_that_may_end_a_serial_or_group_the_account_is_settled_by_the_accounts_that_exist():
+    data = cash_letter([Cheque("0102 123456/", 1, IMAGE)])
+    assert read(data, accounts=["0102123456"])[0][0].account_id == "0102123456"
+    assert "may mean account 123456 or 0102123456" in read(data, accounts=["0102123456", "123456"])[0][0].fault.message
+
+
+def test_a_pattern_can_put_the_branch_into_the_account():
+    pattern = re.compile(r"\d{4}(?P<routing>\d{4})\d:(?P<account>\d+)/(?P<serial>\d+)")
+    [item], _ = read(cash_letter([Cheque("777/0042", 1, IMAGE)]), pattern)
+    assert (item.account_id, item.transaction_id) == ("5678777", "42")
+
+
+def test_another_banks_cheque_is_not_validated_or_else_the_mixture_is_reported():
+    data = cash_letter(CHEQUES).replace(b"123456780", b"021000021", 1)
+    items, findings = read(data, routing_numbers=["123456780"])
+    assert ([item.fault and item.fault.code for item in items], findings[0].code) == (
+        ["other_bank", None],
+        "other_bank",
+    )
+    items, findings = read(data)
+    assert ([item.fault for item in items], findings[0].code) == ([None, None], "several_routing_numbers")
+
+
+@pytest.mark.parametrize(
+    ("place", "header", "code"),
+    [(0, ("01", {5: "T"}), "test_file"), (1, ("10", {3: "00"}), "preliminary"), (2, ("20", {3: "00"}), "preliminary")],
+)
+def test_nothing_is_validated_from_a_test_file_or_a_preliminary_letter(place, header, code):
+    parts = list(records(CHEQUES))
+    parts[place] = record(*header), b""
+    items, findings = read(b"".join(framed(parts)))
+    assert [item.fault.code for item in items] + [finding.code for finding in findings] == [code] * 3
+
+
+@pytest.mark.parametrize("other_view", [{3: "1", 32: "006"}, {3: "0", 32: "000"}, {3: "2", 32: "000"}])
+def test_the_whole_front_is_taken_and_not_a_snippet_or_a_stand_in(other_view):
+    parts = list(records(CHEQUES[:1]))
+    parts[4:4] = [(record("50", other_view), b""), view(b"not the front", back=False)[1]]
+    assert read(b"".join(framed(parts)))[0][0].image == IMAGE
+
+
+def test_blank_lengths_and_little_endian_ones_are_read():
+    parts = [(text.replace("0003KEY00006SIGNED", " " * 9), image) for text, image in records(CHEQUES)]
+    swapped = b"".join(one[3::-1] + one[4:] for one in framed(parts))
+    assert is_cash_letter(swapped)
+    assert read(swapped) == read(b"".join(framed(parts))) == read(cash_letter(CHEQUES))
+
+
+@pytest.mark.parametrize(
+    ("count", "cents", "codes"),
+    [(1, 5, []), (2, 5, []), (3, 5, []), (4, 5, []), (2, 10, ["totals_unchecked"]), (11, 5, ["control_total"])],
+    ids=["cheques", "credits", "addenda", "both", "credit's amount", "wrong"],
+)
+def test_a_bundle_may_count_its_credits_and_addenda_as_items(count, cents, codes):
+    parts = list(records(CHEQUES[1:]))
+    parts[-3] = record("70", {3: f"{count:04}", 7: f"{cents:012}"}), b""
+    parts[3:4] = [(record("61", {}), b""), parts[3], (record("26", {}), b""), (record("28", {}), b"")]
+    assert [finding.code for finding in read(b"".join(framed(parts)))[1]] == codes
 
 
 def test_a_bank_can_set_its_own_on_us_layout():

@@ -102,3 +102,35 @@ def test_a_link_out_of_a_folder_is_not_followed(tmp_path):
     (tmp_path / "cards").mkdir()
     (tmp_path / "cards" / "link.png").symlink_to(tmp_path / "secret")
     assert archive.Folder(tmp_path / "cards").names == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_name_is_found_in_either_encoding_that_zip_programs_use_without_saying(encoding):
+    name = "Müller.png".encode(encoding)
+    stand_in = "x" * len(name)
+    data = zipped({"manifest.csv": "account,image\n1,Müller.png", stand_in: b"M"}).replace(stand_in.encode(), name)
+    assert [item.image for item in ZipBatch(io.BytesIO(data), "signature")] == [b"M"]
+
+
+def test_folders_written_with_backslashes_are_not_taken_for_files():
+    data = zipped({"cards\\": b"", "cards\\1\\": b"", "cards\\1\\a.png": b"A"})
+    assert archive.Zip(io.BytesIO(data)).names == ["cards/1/a.png"]
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        "account,image" + "," * 200_000,
+        "account,image" + "," * 20_000,
+        CLEAN + '"\n",' * 20_000,
+        CLEAN + "\n" * 5_000_001,
+    ],
+    ids=["bytes", "headings", "cells", "lines"],
+)
+def test_a_manifest_past_its_limits_is_refused(manifest):
+    with pytest.raises(TooLarge, match="more than"):
+        read(manifest)
+
+
+def test_a_sheet_saved_with_all_its_empty_columns_is_read():
+    assert read(CLEAN.replace("\n", "," * 16_379 + "\n")) == read(CLEAN)

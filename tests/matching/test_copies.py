@@ -1,30 +1,48 @@
-from itertools import combinations
+from functools import cache
 
-import cv2
 import numpy as np
 import pytest
 
 from app.evaluation.generator import Signer
-from app.matching.copies import is_copy, suspects
-from app.matching.sketch import sketch, stacked
+from app.matching.copies import Earlier, find_original, landmarks_of
+from app.matching.strokes import describe
+from tests.rig.retouching import EDITS, rescanned
 
 
-def rescanned(pixels, scale, degrees, pen=1):
-    page = cv2.dilate(np.pad(pixels, 60).astype(np.float32), np.ones((pen, pen)))
-    turn = cv2.getRotationMatrix2D((page.shape[1] / 2, page.shape[0] / 2), degrees, 1)
-    page = cv2.warpAffine(page, turn, page.shape[::-1])
-    return cv2.resize(page, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) > 0.35
+@cache
+def history(seed, count):
+    signatures = (Signer(seed).genuine(number) for number in range(count))
+    return [Earlier(landmarks_of(describe(pixels)), lambda pixels=pixels: pixels) for pixels in signatures]
+
+
+def original_of(pixels, candidates):
+    return find_original(describe(pixels), pixels, candidates)
 
 
 @pytest.mark.parametrize(("scale", "degrees", "pen"), [(0.66, 0, 1), (1.7, 4, 1), (1, -3, 2), (0.5, 1, 1)])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_rescan_is_traced_to_its_original_among_the_signers_other_signatures(seed, scale, degrees, pen):
-    earlier = [Signer(seed).genuine(number) for number in range(12)]
-    copy = rescanned(earlier[7], scale, degrees, pen)
-    assert suspects(sketch(copy), stacked([sketch(pixels) for pixels in earlier]))[0] == 7
-    assert is_copy(copy, earlier[7])
+def test_a_rescan_is_traced_to_its_original_alone_or_among_the_signers_other_signatures(seed, scale, degrees, pen):
+    copy = rescanned(Signer(seed).genuine(7), scale, degrees, pen)
+    assert (original_of(copy, history(seed, 12)), original_of(copy, history(seed, 12)[7:8])) == (7, 0)
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_retouched_copy_is_traced_to_its_original_among_two_hundred(edit):
+    numbers = range(5, 200, 20)
+    found = [original_of(EDITS[edit](Signer(1).genuine(number)), history(1, 200)) for number in numbers]
+    assert sum(index == number for index, number in zip(found, numbers, strict=True)) >= 9
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_separate_signatures_of_one_hand_are_not_copies(seed):
-    assert not any(is_copy(a, b) for a, b in combinations([Signer(seed).genuine(number) for number in range(8)], 2))
+def test_new_signatures_of_one_hand_are_not_copies(seed):
+    assert [original_of(Signer(seed).genuine(number), history(seed, 12)) for number in range(20, 40)] == [None] * 20
+
+
+def test_a_signature_is_not_squeezed_onto_one_stroke_of_another():
+    line = np.eye(300, dtype=bool) | np.eye(300, k=1, dtype=bool) | np.eye(300, k=2, dtype=bool)
+    assert original_of(line, history(1, 12)) is None
+    assert original_of(Signer(1).genuine(0), [Earlier(landmarks_of(describe(line)), lambda: line)]) is None
+
+
+def test_an_original_that_was_erased_meanwhile_is_not_named():
+    assert original_of(Signer(1).genuine(0), [history(1, 12)[0]._replace(pixels=lambda: None)]) is None

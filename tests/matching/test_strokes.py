@@ -122,11 +122,6 @@ def test_a_rejected_signature_is_not_rejected_again_once_it_is_a_reference(count
     assert score(unusual, after) >= CALIBRATION.thresholds(count + 1).reject
 
 
-def test_someone_elses_signature_among_the_references_is_an_outlier():
-    assert template(1).outliers == ()
-    assert build_template([genuine(1, 0), genuine(2, 0), genuine(1, 1), genuine(1, 2)], []).outliers == (1,)
-
-
 @pytest.mark.parametrize("count", [1, 4])
 def test_a_stored_template_gives_the_same_evidence_and_compiles_nothing_more(count):
     fresh = template(1, count)

@@ -109,3 +109,34 @@ def test_the_first_start_shows_one_admin_key_and_sigterm_lets_requests_finish(tm
         server.start()
         assert "cs_" not in server.log.read_text()
         assert len(admin.read("/contests")["items"]) == 1
+
+
+@pytest.mark.parametrize("database", ["postgresql"])
+def test_another_worker_takes_over_from_one_that_is_frozen_in_a_write(branch, batch, installation, postgres, tmp_path):
+    in_a_write = "SELECT pid FROM pg_stat_activity WHERE state = 'idle in transaction' AND backend_xid IS NOT NULL"
+
+    def frozen_in_a_write():
+        first.popen.send_signal(signal.SIGSTOP)
+        return postgres.execute(in_a_write) or first.popen.send_signal(signal.SIGCONT)
+
+    with worker(installation, tmp_path / "first") as first:
+        wait_for(branch, batch, 1)
+        eventually(frozen_in_a_write)
+        with worker(installation, tmp_path / "second"):
+            assert branch.teller.open("B", 3)["status"] == "open"
+            wait_for(branch, batch, ITEMS)
+            first.popen.send_signal(signal.SIGCONT)
+            assert first.stop() == 0
+            check_each_item_was_validated_once(branch, batch)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_while_another_process_holds_sqlite_writes_get_503_and_the_server_is_not_ready(start, monkeypatch):
+    monkeypatch.setattr("app.storage.database._SQLITE_LOCK_SECONDS", 0.2)
+    branch, other = start(), start()
+    branch.teller.open("A", 1)
+    with other.bank.database.write():
+        reply = branch.teller.upload("/accounts/A/validations", {"image": [genuine(1, 10)]})
+        assert refused(reply) == refused(branch.http.get("/readyz")) == (503, "storage_unavailable")
+        assert branch.teller.read("/accounts/A")["status"] == "open"
+    assert branch.http.get("/readyz").is_success

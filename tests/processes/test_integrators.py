@@ -40,7 +40,7 @@ def test_the_guides_snippets_run_as_they_stand(server, tmp_path, language, comma
     if language == "sh" and not shutil.which("curl"):
         pytest.skip("curl is not installed")
     for number in range(5):
-        (tmp_path / f"new-customer-{number + 1}.png").write_bytes(genuine(1, number))
+        (tmp_path / f"new-customer-{number + 1}.png").write_bytes(genuine(int(account), number))
     script = "".join(re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL))
     keys = {f"{role.upper()}_KEY": server.admin.issue(role).key for role in ("system", "supervisor")}
     printed = tool(*command.split(), script, folder=tmp_path, URL=server.url, **keys)

@@ -10,10 +10,15 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from sqlalchemy import select
 
 from app.matching.calibration import load_calibration
+from app.settings import Settings
 from app.storage.audit_log import Checkpoint
+from app.storage.images import RECIPE
+from app.storage.tables import images
 from tests.conftest import KEY
+from tests.rig.branch import open_branch
 from tests.rig.caller import Caller, codes, ok
 from tests.rig.postgres import binaries
 from tests.rig.processes import run
@@ -92,7 +97,11 @@ def test_the_work_in_hand_is_finished(branch):
 
 
 @pytest.mark.parametrize("copied", [bytes, rescanned])
-def test_old_signatures_are_remembered_and_new_ones_accepted(branch, copied):
+@pytest.mark.parametrize("after_upkeep", [False, True])
+def test_old_signatures_are_remembered_and_new_ones_accepted(branch, copied, after_upkeep):
+    if after_upkeep:
+        branch.upkeep()
+        assert branch.rows(select(images.c.recipe).distinct()) == [(RECIPE,)]
     teller = branch.teller
     both = signature("new-1"), signature("new-2")
     assert teller.validate("joint", *both, amount="2000", currency="USD")["decision"] == "accept"
@@ -110,13 +119,11 @@ def test_a_retry_gets_its_stored_answer_and_a_lockout_still_holds(branch):
     cheque = {"transaction_id": "7", "amount": "10.00", "currency": "USD"}
     retried = branch.system.validate("sole", signature("paid"), key="paid", **cheque)
     assert retried == list(branch.system.every("/accounts/sole/validations"))[-1]
+    assert codes(branch.teller.validate("sole", rescanned(signature("paid")), **cheque)) == ["match", "re_presented"]
     assert "lockout" in codes(branch.teller.validate("locked", signature("new-1")))
 
 
 def test_the_export_is_imported(new_installation, database):
-    from app.settings import Settings
-    from tests.rig.branch import open_branch
-
     with new_installation(database) as settings:
         assert "4 accounts opened" in run(settings, "import", RELEASE / "export.zip")
         with open_branch(Settings(**settings)) as branch:

@@ -10,10 +10,11 @@ from sqlalchemy import delete, func, select, text
 
 from app.api.application import create_app
 from app.domain.roles import SCHEDULER
-from app.services.background import JOBS
+from app.services.background import perform
 from app.services.bank import Bank
 from app.services.keys import NewKey, create_key
 from app.storage.tables import jobs, metadata
+from app.workers.jobs import Job
 from tests.rig.caller import Caller, ok
 
 
@@ -60,10 +61,10 @@ class Branch:
         for _ in range(most):
             if (job := self._take_job()) is None:
                 return
-            JOBS[job[0]](self.bank, **job[1])
+            perform(self.bank, Job(*job, tries=1))
 
     def upkeep(self):
-        JOBS["upkeep"](self.bank)
+        perform(self.bank, Job("upkeep", {}, 1))
         self.run_jobs()
 
     def rows(self, query):

@@ -7,9 +7,11 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 
 _NUMBERS = itertools.count()
@@ -19,6 +21,10 @@ def binaries():
     """Debian keeps the server's programs off the PATH."""
     found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
     return next((Path(path).resolve().parent for path in reversed(found) if path), None)
+
+
+def pgbouncer():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
 
 
 def free_port():
@@ -61,7 +67,47 @@ class Postgres:
 
     def execute(self, statement):
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(statement)
+            cursor = connection.execute(statement)
+            return cursor.description and cursor.fetchall()
+
+    @contextmanager
+    def frozen(self):
+        """Every process of this server is stopped, and its sockets stay open."""
+        master = psutil.Process(int((self.folder / "cluster" / "postmaster.pid").read_text().split()[0]))
+        master.suspend()
+        every = [*master.children(), master]
+        try:
+            for process in every:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            yield
+        finally:
+            for process in every:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+
+    @contextmanager
+    def behind_pgbouncer(self, url):
+        """The same database through a pooler in transaction mode, which moves each client among few connections."""
+        port, users, config = free_port(), self.folder / "users.txt", self.folder / "pgbouncer.ini"
+        users.write_text(f'"tester" "{self.password}"')
+        config.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {port}\nunix_socket_dir =\nauth_type = plain\nauth_file = {users}\n"
+            "pool_mode = transaction\ndefault_pool_size = 4\nserver_round_robin = 1\n"
+        )
+        with subprocess.Popen([pgbouncer(), "--quiet", config], user=self.owner) as pooler:
+            try:
+                while pooler.poll() is None and not _listens(port):
+                    time.sleep(0.02)
+                yield url.replace(f":{self.port}/", f":{port}/")
+            finally:
+                pooler.terminate()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager

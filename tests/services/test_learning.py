@@ -153,7 +153,7 @@ def test_only_what_people_confirmed_is_offered_for_calibration(branch):
     branch.teller.validate("A", genuine(1, 10))
     branch.teach(branch.teller.validate("A", forgery(1)), "forged")
     answers = (branch.teller.validate("A", genuine(1, number, drift=number / 100)) for number in range(30, 100, 5))
-    doubtful = next(answer for answer in answers if "doubtful" in codes(answer))
+    doubtful = next(answer for answer in answers if codes(answer) == ["doubtful"])
     for review in (doubtful, branch.teller.validate("A", genuine(1, 0))):
         ok(branch.supervisor.post(f"/reviews/{review['id']}/resolution", {"resolution": "accept", "note": "Called."}))
     assert [(name, len(own), len(forged)) for name, own, forged in confirmed_outcomes(branch.bank)] == [("P1", 5, 1)]

@@ -9,6 +9,7 @@ import pytest
 from app.domain.roles import SCHEDULER
 from app.services import validating
 from tests.rig.caller import codes, ok, refused
+from tests.rig.retouching import retouched
 from tests.rig.signatures import forgery, genuine
 
 
@@ -81,6 +82,24 @@ def test_a_contest_is_approved_or_declined_but_not_both(servers):
 def test_one_signature_sent_many_times_at_once_is_accepted_once(servers):
     answers = at_once(*(partial(server.teller.validate, "A", genuine(1, 10)) for server in servers * 2))
     assert sorted(answer["decision"] for answer in answers) == ["accept", "review", "review", "review"]
+
+
+@pytest.mark.parametrize("edit", ["trimmed", "arched"])
+@pytest.mark.parametrize("account", ["A", "B"])
+def test_a_retouched_copy_sent_at_the_same_moment_as_its_original_is_a_replay(servers, meanwhile, edit, account):
+    same_hand = {"references": [genuine(1, number) for number in range(20, 24)]}
+    ok(servers[0].teller.upload("/accounts", same_hand, account_id="B"))
+    meanwhile(lambda: servers[1].teller.validate(account, genuine(1, 10)))
+    assert "replay" in codes(servers[0].teller.validate("A", retouched(1, 10, edit)))
+
+
+def test_one_reference_proposed_by_many_at_once_is_one_proposal(servers):
+    images = genuine(1, 20), genuine(1, 20), retouched(1, 20, "arched"), retouched(1, 20, "rescanned")
+    calls = (
+        partial(s.teller.upload, "/signatories/P1/references", {"image": [i]})
+        for s, i in zip(servers * 2, images, strict=True)
+    )
+    assert len({ok(reply)["id"] for reply in at_once(*calls)}) == 1
 
 
 def test_one_idempotency_key_on_two_servers_makes_one_validation(servers):

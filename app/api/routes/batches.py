@@ -1,8 +1,9 @@
+import io
 from typing import Annotated, Any, Literal, get_args
 
+from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from app.api.access import BatchReader, BatchRunner, Id, TheBank
@@ -44,8 +45,9 @@ async def submit_batch(bank: TheBank, actor: BatchRunner, request: Request) -> B
         if document not in ("signature", "cheque"):
             raise Invalid("invalid_request", "It is `signature` or `cheque`.", "document")
         kind: Document = "cheque" if document == "cheque" else "signature"
-        # Not in the compute pool: a long file would hold a teller's thread.
-        return await run_in_threadpool(batches.submit_batch, bank, actor, file.file, kind)
+        # In threads of their own: a long file would hold one that a teller needs.
+        source, limiter = io.BufferedReader(file.file, 1 << 16), request.app.state.batch_readers  # type: ignore[type-var]
+        return await to_thread.run_sync(batches.submit_batch, bank, actor, source, kind, limiter=limiter)
 
 
 @router.get("")
@@ -62,10 +64,10 @@ def get_batch(bank: TheBank, _: BatchReader, batch_id: Id) -> Batch:
 
 @router.get("/{batch_id}/items")
 def list_batch_items(
-    bank: TheBank, _: BatchReader, batch_id: Id, wanted: Annotated[ItemFilter, Query()]
+    bank: TheBank, actor: BatchReader, batch_id: Id, wanted: Annotated[ItemFilter, Query()]
 ) -> Page[BatchItem]:
     """In the file's order."""
-    return batches.list_items(bank, batch_id, wanted)
+    return batches.list_items(bank, actor, batch_id, wanted)
 
 
 @router.get(
@@ -74,11 +76,13 @@ def list_batch_items(
     responses={200: {"content": {kind: {"schema": {"type": "string"}} for kind in _EXPORTS.values()}}},
 )
 def export_batch(
-    bank: TheBank, _: BatchReader, batch_id: Id, format: Literal["csv", "jsonl"] = "csv"
+    bank: TheBank, actor: BatchReader, batch_id: Id, format: Literal["csv", "jsonl"] = "csv"
 ) -> StreamingResponse:
     """Every item, with its suggested return reason."""
     headers = {"content-disposition": f'attachment; filename="{batch_id}.{format}"'}
-    return StreamingResponse(batches.export_items(bank, batch_id, format), headers=headers, media_type=_EXPORTS[format])
+    return StreamingResponse(
+        batches.export_items(bank, actor, batch_id, format), headers=headers, media_type=_EXPORTS[format]
+    )
 
 
 @router.post("/{batch_id}/cancellation")

@@ -1,3 +1,4 @@
+import asyncio
 from typing import Literal
 
 from fastapi import APIRouter, Request
@@ -6,9 +7,9 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
 from app.api.access import Reader, TheBank
-from app.services.policies import read_policy
 
 router = APIRouter(tags=["Operations"])
+_READY_SECONDS = 3
 
 
 class Health(BaseModel):
@@ -22,9 +23,10 @@ async def check_liveness() -> Health:
 
 
 @router.get("/readyz")
-def check_readiness(bank: TheBank) -> Health:
+async def check_readiness(bank: TheBank) -> Health:
     """The kernels are warm and the database answers. Load alone never makes it fail."""
-    read_policy(bank)
+    # Not in the requests' threads, which may all be waiting for that database.
+    await asyncio.wait_for(asyncio.to_thread(bank.database.check), _READY_SECONDS)
     return Health()
 
 

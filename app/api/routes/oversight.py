@@ -5,6 +5,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from app.api.access import Auditor, EventReader, Overseer, TheBank
+from app.domain.roles import Permission
 from app.services import events
 from app.services.events import AuditFilter, Events, FeedFilter, Overview
 
@@ -16,9 +17,9 @@ class AuditCheckpoint(BaseModel):
 
 
 @router.get("/events")
-def list_events(bank: TheBank, _: EventReader, wanted: Annotated[FeedFilter, Query()]) -> Events:
+def list_events(bank: TheBank, actor: EventReader, wanted: Annotated[FeedFilter, Query()]) -> Events:
     """Outcomes for bank systems, in order. Following the cursor skips nothing, however many commit at once."""
-    return events.read_events(bank, wanted)
+    return events.read_events(bank, wanted, actor.may(Permission.oversee))
 
 
 @router.get("/overview")

@@ -41,6 +41,6 @@ def release_review(bank: TheBank, actor: Supervisor, validation_id: Id) -> Revie
 def resolve_review(bank: TheBank, actor: Supervisor, validation_id: Id, request: Resolution) -> Resolved:
     """Record the reviewer's decision and why. The validation itself stays as it was.
 
-    409: `claimed`, `already_resolved`, `already_contested`.
+    409: `claimed`, `already_resolved`, `already_contested`, `account_closed`, `contested_as_forged`, `mandate_not_met`.
     """
     return reviews.resolve_review(bank, actor, validation_id, request)

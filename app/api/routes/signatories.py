@@ -6,7 +6,7 @@ from app.api.access import Admin, Id, Opener, Proposer, Reader, TheBank
 from app.api.forms import CardForm, ReferenceForm
 from app.api.idempotency import IdempotencyKey, run_once
 from app.api.uploads import Upload
-from app.services import changes, enrolment, erasure, signatories
+from app.services import changes, enrolment, erasure, references, signatories
 from app.services.changes import Change
 from app.services.paging import Page, Paging
 from app.services.proposals import Remark
@@ -71,9 +71,18 @@ async def propose_reference(
     """
 
     def work(on_commit: OnCommit[str]) -> Change:
-        return changes.propose_reference(bank, actor, signatory_id, form.image, form.reading(), form.note, on_commit)
+        return references.propose_reference(bank, actor, signatory_id, form.image, form.reading(), form.note, on_commit)
 
     return await run_once(bank, actor, key, signatory_id, form, work, changes.read_change)
+
+
+@router.post("/samples/{sample_id}/confirmation", status_code=201)
+async def propose_confirmation(bank: TheBank, actor: Proposer, sample_id: Id, remark: Remark | None = None) -> Change:
+    """Say that a reference which is unlike the others is this person's. It counts once another person approves.
+
+    409: `nothing_to_confirm`.
+    """
+    return await bank.pool.run(changes.propose_confirmation, bank, actor, sample_id, remark or Remark())
 
 
 @router.post("/samples/{sample_id}/retirement", status_code=201)

@@ -12,7 +12,7 @@ from app.services.judging import Presentation
 from app.services.paging import Page
 from app.services.retries import OnCommit
 from app.services.validating import validate
-from app.services.validations import Validation, ValidationFilter
+from app.services.validations import Validation, ValidationFilter, ValidationRecord, shown_to
 
 router = APIRouter(prefix="/v1", tags=["Validations"])
 
@@ -31,24 +31,24 @@ async def validate_signature(
     """
     presentation = Presentation(account_id, form.image, form.reading(), form.transaction_id, form.amount, form.currency)
 
-    def work(on_commit: OnCommit[str]) -> Validation:
+    def work(on_commit: OnCommit[str]) -> ValidationRecord:
         return validate(bank, actor, presentation, lambda connection, made: on_commit(connection, made.id))
 
-    return await run_once(bank, actor, key, account_id, form, work, validations.read_validation)
+    return shown_to(actor, await run_once(bank, actor, key, account_id, form, work, validations.read_validation))
 
 
 @router.get("/accounts/{account_id}/validations")
 def list_validations(
-    bank: TheBank, _: Reader, account_id: Id, wanted: Annotated[ValidationFilter, Query()]
+    bank: TheBank, actor: Reader, account_id: Id, wanted: Annotated[ValidationFilter, Query()]
 ) -> Page[Validation]:
     """Newest first."""
-    return validations.list_validations(bank, account_id, wanted)
+    return validations.list_validations(bank, actor, account_id, wanted)
 
 
 @router.get("/validations/{validation_id}")
-def get_validation(bank: TheBank, _: Reader, validation_id: Id) -> Validation:
+def get_validation(bank: TheBank, actor: Reader, validation_id: Id) -> Validation:
     """Exactly as it was answered. Reviews and contests never rewrite it."""
-    return validations.read_validation(bank, validation_id)
+    return shown_to(actor, validations.read_validation(bank, validation_id))
 
 
 @router.get("/validations/{validation_id}/dispute", response_class=HTMLResponse)

@@ -31,7 +31,7 @@ export const account = (id) => [
       card(
         "Mandate",
         mandateInWords(account.mandates[account.mandate_version - 1], names),
-        account.mandates.slice(account.mandate_version).map((coming) => [h("h3", "Coming"), mandateInWords(coming, names)]),
+        account.coming_versions.map((version) => [h("h3", "Coming"), mandateInWords(account.mandates[version - 1], names)]),
         isOpen && h("div.row", may("propose") && button("Propose a new mandate", () => proposeMandate(account, said)), may("supervise") && button("Close the account", close)),
         said,
       ),
@@ -87,12 +87,14 @@ function profileCard(person) {
   const said = h("div");
   const done = () => fill(said, notice("success", PROPOSED));
 
-  function sample(label, { id, label: truth, origin, radius, redundant, usefulness, vouched_by, made_by }, index) {
+  function sample(label, { id, origin, radius, redundant, usefulness, vouched_by, made_by }, index) {
     const caption = `${label} ${index + 1}`;
     const details = [
       radius != null && h("span", `Radius ${radius}${redundant ? " (inside another)" : ""} · nearest ${count(usefulness, "time")}`),
       h("span.muted", `${words(origin)}, by ${made_by ?? vouched_by}`),
-      may("propose") && (truth === "genuine" || origin === "clerk_forgery") &&
+      may("propose") && person.warnings.some(({ code, subject_id }) => code === "inconsistent_reference" && subject_id === id) &&
+        button("Confirm", () => propose(`Confirm that ${caption.toLowerCase()} is theirs`, `samples/${id}/confirmation`, done), { class: "quiet", "aria-label": `Confirm ${caption}` }),
+      may("propose") && origin !== "ex_customer" &&
         button("Retire", () => propose(`Retire ${caption.toLowerCase()}`, `samples/${id}/retirement`, done), { class: "quiet", "aria-label": `Retire ${caption}` }),
     ];
     return may("see_images") ? picture(id, caption, details) : h("figure", h("figcaption", h("strong", caption), details));

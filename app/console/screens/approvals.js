@@ -5,6 +5,7 @@ import { picture } from "../pictures.js";
 
 const TITLES = {
   add_reference: "Add a reference",
+  confirm_reference: "Confirm a reference that is unlike the others",
   retire_reference: "Retire a sample",
   reverse_contest: "Reverse a contest",
   mandate: "New mandate",
@@ -39,6 +40,7 @@ function entry(family, proposal, reload) {
       proposal.validation_id && link("Validation", "validations", proposal.validation_id),
     ),
     proposal.note && h("blockquote", proposal.note),
+    proposal.warnings?.map(({ message }) => notice("warning", message)),
     substance(proposal),
     may("supervise") && h(
       "div.row",
@@ -50,6 +52,7 @@ function entry(family, proposal, reload) {
 
 function substance({ id, kind, result_id, sample_id, signatory_id, contest_id, mandate, policy }) {
   if (result_id) return [h("div.pair", picture(result_id, "Contested"), picture(`${result_id}/overlay`, "Over the nearest reference")), profile(signatory_id)];
+  if (kind === "confirm_reference") return [h("div.pair", picture(sample_id, "To confirm")), profile(signatory_id)];
   if (sample_id) return h("div.gallery", picture(sample_id, "To retire"));
   if (contest_id) return loading(async () => substance(await get(`contests/${contest_id}`)));
   if (mandate) return mandateInWords(mandate);

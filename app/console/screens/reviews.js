@@ -50,14 +50,17 @@ export function reviews(_, signal) {
     if (!shown) return;
     const [validation, note, learn] = [shown, h("input", { required: true, maxlength: 2000 }), h("input", { type: "checkbox" })];
     const which = whichSignature(validation);
+    const amount = h("input", { inputmode: "decimal" });
+    const needsAmount = resolution === "accept" && validation.mandate.needs_amount;
     const verb = resolution === "accept" ? "Accept" : "Reject";
     const content = [
       field("Why?", note),
+      needsAmount && [notice("warning", validation.mandate.message), field("The amount in that currency", amount)],
       choice(`Also propose that the profile learn it as ${resolution === "accept" ? "genuine" : "a forgery"}`, learn),
       validation.results.length > 1 && field("Which to learn", which),
     ];
     ask(`${verb} on account ${validation.account_id}`, content, verb, async () => {
-      await post(`reviews/${validation.id}/resolution`, { resolution, note: note.value, learn: learn.checked, result_id: which.value || null });
+      await post(`reviews/${validation.id}/resolution`, { resolution, note: note.value, learn: learn.checked, result_id: which.value || null, amount: amount.value.trim() || null });
       held = null;
       await screen.reload();
     });

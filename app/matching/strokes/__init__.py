@@ -2,8 +2,8 @@
 
 from app.matching.strokes.evidence import Cue, Evidence, weigh
 from app.matching.strokes.features import Strokes, describe
-from app.matching.strokes.template import Template, build_template
+from app.matching.strokes.template import Siblings, Template, build_template
 
 VERSION = "strokes-3"  # Raise it when the features, the vocabulary or the measures change.
 
-__all__ = ["VERSION", "Cue", "Evidence", "Strokes", "Template", "build_template", "describe", "weigh"]
+__all__ = ["VERSION", "Cue", "Evidence", "Siblings", "Strokes", "Template", "build_template", "describe", "weigh"]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 
@@ -11,14 +10,12 @@ from app.matching.strokes.cues import MEASURES, Comparison, Values, compare, com
 from app.matching.strokes.features import Strokes
 from app.matching.strokes.pairing import pair, reverse
 
-_OUTLIER_RATIO = 1.6  # Of a reference's distance to its nearest sibling, to the median of those distances.
-
 
 @dataclass(frozen=True, eq=False)
 class Template:
     references: tuple[Strokes, ...]
     forgeries: tuple[Strokes, ...]
-    siblings: Values  # (references, MEASURES + 1): each against the rest, then its distance to the nearest.
+    siblings: Values  # (references, MEASURES): each against the rest.
 
     @property
     def baseline(self) -> bytes:
@@ -31,19 +28,35 @@ class Template:
     @cached_property
     def usual(self) -> Values:
         """(MEASURES,): the references measured against one another. Zeros, if there is only one."""
-        return self.siblings[:, :-1].mean(axis=0) if len(self.siblings) else np.zeros(MEASURES)
+        return self.siblings.mean(axis=0) if len(self.siblings) else np.zeros(MEASURES)
 
     @cached_property
     def complexity(self) -> Values:
         return complexity(self.references)
 
-    @property
-    def outliers(self) -> tuple[int, ...]:
-        """The references that are unlike all the others."""
-        if len(self.references) < 3:
-            return ()
-        nearest = self.siblings[:, -1]
-        return tuple(np.flatnonzero(nearest > _OUTLIER_RATIO * np.median(nearest)).tolist())
+
+class Siblings:
+    """One person's references, each compared with each other once, for templates of any choice of them."""
+
+    def __init__(self, references: Sequence[Strokes]) -> None:
+        self.references = references
+        self._compared: dict[tuple[int, int], Comparison] = {}
+
+    def comparison(self, one: int, other: int) -> Comparison:
+        if (one, other) not in self._compared:
+            first, second = self.references[one], self.references[other]
+            pairing = pair(first, second)
+            self._compared[one, other] = compare(first, second, pairing)
+            self._compared[other, one] = compare(second, first, reverse(pairing))
+        return self._compared[one, other]
+
+    def template(self, chosen: Sequence[int], forgeries: Sequence[Strokes] = ()) -> Template:
+        rows = [
+            measure(self.references[one], [self.comparison(one, other) for other in chosen if other != one])
+            for one in (chosen if len(chosen) > 1 else ())
+        ]
+        references = tuple(self.references[index] for index in chosen)
+        return Template(references, tuple(forgeries), np.reshape(rows, (-1, MEASURES)))
 
 
 def build_template(
@@ -52,19 +65,6 @@ def build_template(
     """`baseline` is that of an earlier template of the same references, and spares comparing them again."""
     if not references:
         raise ValueError("a template needs a reference")
-    siblings = _siblings(references) if baseline is None else np.frombuffer(baseline)
-    return Template(tuple(references), tuple(forgeries), siblings.reshape(-1, MEASURES + 1))
-
-
-def _siblings(references: Sequence[Strokes]) -> Values:
-    compared: list[list[Comparison]] = [[] for _ in references]
-    for (i, first), (j, second) in combinations(enumerate(references), 2):
-        pairing = pair(first, second)
-        compared[i].append(compare(first, second, pairing))
-        compared[j].append(compare(second, first, reverse(pairing)))
-    rows = [
-        [*measure(reference, own), min(comparison.distance for comparison in own)]
-        for reference, own in zip(references, compared, strict=True)
-        if own
-    ]
-    return np.array(rows, np.float64)
+    if baseline is None:
+        return Siblings(references).template(range(len(references)), forgeries)
+    return Template(tuple(references), tuple(forgeries), np.frombuffer(baseline).reshape(-1, MEASURES))
