@@ -13,8 +13,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from app.evaluation.cheques import CLEARING_DPI, cheque, cheque_with_boxes, clearing_image
-from app.evaluation.generator import DPI, Signer
+from app.synthetic.cheques import CLEARING_DPI, cheque, cheque_with_boxes, clearing_image
+from app.synthetic.signatures import DPI, Signer
 from benchmarks.bench import Site, median, percentile, row, table, timed, wait_for_jobs, watching_memory
 from tests.rig.caller import ok
 from tests.rig.processes import worker

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import psutil
 
-from app.services.background import TIDY_SECONDS
-from app.services.bank import Bank
+from app.services.installation.background import TIDY_SECONDS
+from app.services.installation.bank import Bank
 from app.settings import Settings
 from app.storage.vault import new_key
 from tests.rig.postgres import running_postgres

@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 from PIL import Image, ImageOps
 
-from app.imaging.limits import MAX_FILE_BYTES, MAX_PIXELS
+from app.imaging.files.limits import MAX_FILE_BYTES, MAX_PIXELS
 from app.settings import Settings
 from benchmarks.bench import (
     DATABASES,

@@ -13,17 +13,17 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from sqlalchemy import delete
 
+from app.domain.profiles.specimen import Specimen
 from app.domain.roles import SCHEDULER
-from app.domain.specimen import Specimen
-from app.evaluation.generator import DPI, Signer
 from app.imaging.ink import Ink
-from app.matching.index import Index, codes_of
 from app.matching.pattern import Pattern
-from app.matching.sketch import sketch
-from app.services.enrolment import enrolling
-from app.services.revision import NewSample
-from app.services.searches import SHORTLIST
+from app.matching.search.index import Index, codes_of
+from app.matching.search.sketch import sketch
+from app.services.accounts.enrolment import enrolling
+from app.services.identification.searches import SHORTLIST
+from app.services.profiles.revision import NewSample
 from app.storage.tables import jobs, new_id
+from app.synthetic.signatures import DPI, Signer
 from benchmarks.bench import Site, bank_of, idle_megabytes, median, read, row, table, timed, wait_for_jobs, writers_in
 from benchmarks.population import add_to_gallery
 from tests.rig.caller import ok

@@ -5,14 +5,14 @@ import json
 
 from sqlalchemy import insert, select, text, update
 
+from app.domain.profiles.specimen import Specimen
 from app.domain.roles import SCHEDULER
-from app.domain.specimen import Specimen
-from app.evaluation.generator import DPI, Signer
 from app.imaging.ink import Ink
 from app.storage import tables
-from app.storage.images import image_row
+from app.storage.queries.images import image_row
 from app.storage.tables import new_id
 from app.storage.vault import Cipher
+from app.synthetic.signatures import DPI, Signer
 
 
 def _first(connection, table, **wanted):

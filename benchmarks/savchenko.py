@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from app.matching.directed import Enumeration, Plan, discriminations
+from app.matching.search.directed import Enumeration, Plan, discriminations
 
 SIDE, REFERENCES, QUERIES = 20, 5000, 200
 PUBLISHED = {

@@ -7,9 +7,9 @@ import numpy as np
 import psutil
 from PIL import Image, ImageOps
 
-from app.evaluation.cheques import cheque, clearing_image
 from app.imaging.ink import Reading
 from app.imaging.pipeline import extract
+from app.synthetic.cheques import cheque, clearing_image
 from benchmarks import floor
 from benchmarks.bench import idle_megabytes, median, megabytes, percentile, read, row, table, timed, wait_for_jobs
 from tests.rig.caller import Caller, ok

@@ -8,7 +8,7 @@ from fastapi.security.base import SecurityBase
 
 from app.domain.roles import Actor, Permission
 from app.domain.terms import Identifier
-from app.services.bank import Bank
+from app.services.installation.bank import Bank
 
 
 class Needs(SecurityBase):

@@ -31,8 +31,8 @@ from app.api.routes import (
     validations,
 )
 from app.api.uploads import MemoryBudget
-from app.services import background
-from app.services.bank import Bank
+from app.services.installation import background
+from app.services.installation.bank import Bank
 
 ROUTERS = [
     m.router for m in (accounts, validations, proposals, reviews, signatories, images, batches, oversight, keys, health)

@@ -7,14 +7,14 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, StringConstraints, WithJsonSchema
 from pydantic_core import from_json
 
-from app.domain.mandate import Mandate
-from app.domain.profile import MOST_AT_OPENING
+from app.domain.accounts.mandate import Mandate
+from app.domain.profiles.profile import MOST_AT_OPENING
 from app.domain.terms import Amount, Currency, Identifier, Line, Method, Note, Strict
 from app.imaging.ink import Box, Document, Reading
-from app.matching.directed import Measure
-from app.services.enrolment import Card
-from app.services.identification import Search
-from app.services.judging import MOST_SIGNATURES
+from app.matching.search.directed import Measure
+from app.services.accounts.enrolment import Card
+from app.services.identification.identify import Search
+from app.services.validation.judging import MOST_SIGNATURES
 
 
 def _file(value: Any) -> bytes:

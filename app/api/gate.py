@@ -16,8 +16,8 @@ from app.api.metrics import Metrics
 from app.api.problems import problem_for
 from app.domain.errors import Unauthenticated
 from app.domain.roles import Actor
-from app.services.bank import Bank
-from app.services.keys import authenticate
+from app.services.access.keys import authenticate
+from app.services.installation.bank import Bank
 from app.workers import pool
 
 MOST_JSON_BYTES = 1 << 20  # Routes that take files set their own limit.

@@ -9,7 +9,7 @@ from fastapi import Header
 from pydantic import BaseModel
 
 from app.domain.roles import Actor
-from app.services.bank import Bank
+from app.services.installation.bank import Bank
 from app.services.retries import OnCommit, nothing_more, once
 
 T = TypeVar("T")

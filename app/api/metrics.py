@@ -6,8 +6,8 @@ from prometheus_client import CollectorRegistry, Histogram, Metric, ProcessColle
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from app.services.bank import Bank
-from app.services.events import read_overview, read_totals
+from app.services.audit.events import read_overview, read_totals
+from app.services.installation.bank import Bank
 
 _BUCKETS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 15)
 

@@ -17,8 +17,8 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 
 from app.api.spool import EncryptedSpool
 from app.domain.errors import Busy, Invalid, TooLarge
-from app.imaging.decode import may_take_long
-from app.imaging.limits import MAX_FILE_BYTES, MAX_STROKE_POINTS
+from app.imaging.files.decode import may_take_long
+from app.imaging.files.limits import MAX_FILE_BYTES, MAX_STROKE_POINTS
 from app.workers import pool
 
 MOST_REQUEST_BYTES = 128 << 20

@@ -12,7 +12,7 @@ cli = typer.Typer(help="Verify the audit log.", no_args_is_help=True)
 @cli.command("checkpoint")
 def print_checkpoint() -> None:
     """Print the end of the chain. Keep it outside the database."""
-    from app.services.events import checkpoint
+    from app.services.audit.events import checkpoint
 
     with opened(create=False) as bank:
         typer.echo(checkpoint(bank))
@@ -23,7 +23,7 @@ def verify(
     checkpoint: Annotated[str | None, typer.Option(help="An earlier one, to detect a cut tail.")] = None,
 ) -> None:
     """Find edited and removed entries. Exits with 1 if there are any."""
-    from app.services import events
+    from app.services.audit import events
     from app.storage.audit_log import Checkpoint
 
     try:

@@ -15,8 +15,8 @@ def batch(
     document: Annotated[Literal["signature", "cheque"], typer.Option(help="What a ZIP's images show.")] = "signature",
 ) -> None:
     """Validate every item of a file. Interrupted, it goes on where it was when it is run again."""
-    from app.services import background
-    from app.services.batches import export_items, read_batch, submit_batch
+    from app.services.batches.submitting import export_items, read_batch, submit_batch
+    from app.services.installation import background
 
     if output and (output.suffix not in (".csv", ".jsonl") or not output.parent.is_dir()):
         fail("--output must end in .csv or .jsonl, in a folder that exists.")

@@ -38,11 +38,11 @@ def calibrate(
     """Fit the score, its thresholds, α and κ, and write a file for COUNTERSIGN_CALIBRATION_FILE."""
     from pydantic import TypeAdapter
 
-    from app.evaluation import calibrating
+    from app.evaluation.fitting import calibrating
     from app.evaluation.rates import Summary
     from app.evaluation.tables import summary_lines
     from app.evaluation.writers import Writer, find_writers, read_writer
-    from app.services.outcomes import confirmed_outcomes
+    from app.services.transfer.outcomes import confirmed_outcomes
 
     if not (folder or outcomes):
         fail("Name a folder of labelled signatures, or give --outcomes, or both.")

@@ -27,7 +27,7 @@ def import_accounts(
     from app.formats.archive import Folder, Zip
     from app.formats.spreadsheet import csv_lines
     from app.imaging.ink import Reading
-    from app.services.importing import Imported, Importer, exclude_one_another
+    from app.services.transfer.importing import Imported, Importer, exclude_one_another
 
     if report and report.resolve().is_relative_to(source.resolve()):
         fail("Put --report outside the source, or the next run would take it for a manifest.")
@@ -65,7 +65,7 @@ def export_accounts(
     """Write the open accounts' mandates and labelled samples, unencrypted, for `import` elsewhere."""
     from app.formats.archive import MOST_ENTRIES
     from app.formats.cards import EXPORT_INDEX
-    from app.services.exporting import export_cards
+    from app.services.transfer.exporting import export_cards
 
     if target.exists():
         fail(f"{target} already exists.")

@@ -15,7 +15,7 @@ def demo(
     """Tell the whole story in a throwaway installation: open, accept, catch a forgery, contest, learn."""
     from app.demo.filling import fill_installation
     from app.demo.story import tell_story
-    from app.services.accounts import AccountFilter, list_accounts
+    from app.services.accounts.viewing import AccountFilter, list_accounts
     from app.settings import Settings
 
     if not fill:

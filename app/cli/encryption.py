@@ -20,7 +20,7 @@ def new() -> None:
 @cli.command()
 def rotate() -> None:
     """Move to the key in COUNTERSIGN_NEW_ENCRYPTION_KEY, or to a generated one if the key is in the data folder."""
-    from app.services.encryption import rotate_key
+    from app.services.installation.encryption import rotate_key
 
     with opened(create=False) as bank:
         count = rotate_key(bank, operator(), os.environ.get("COUNTERSIGN_NEW_ENCRYPTION_KEY") or None)

@@ -32,7 +32,7 @@ def evaluate(
     ] = None,
 ) -> None:
     """Measure error rates on labelled signatures, and write them as JSON and as an HTML report."""
-    from app.domain.profile import FEWEST_REFERENCES
+    from app.domain.profiles.profile import FEWEST_REFERENCES
     from app.evaluation.evaluation import Evaluation, check_references, run
     from app.evaluation.paper import paper_tables
     from app.evaluation.report import html_report

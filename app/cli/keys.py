@@ -20,7 +20,7 @@ def create(
     """Print a new key. It is shown only this once."""
     from pydantic import ValidationError
 
-    from app.services.keys import NewKey, create_key
+    from app.services.access.keys import NewKey, create_key
 
     try:
         request = NewKey(person=name, role=role, expires_at=expires and expires.replace(tzinfo=UTC))
@@ -33,8 +33,8 @@ def create(
 @cli.command("list")
 def list_all() -> None:
     """One key a line: id, role, state and name."""
-    from app.services.keys import list_keys
-    from app.services.paging import Paging
+    from app.services.access.keys import list_keys
+    from app.storage.paging import Paging
 
     with opened(create=False) as bank:
         cursor = None
@@ -50,7 +50,7 @@ def list_all() -> None:
 @cli.command()
 def revoke(key_id: Annotated[str, typer.Argument(help="From `keys list`.")]) -> None:
     """Revoke a key, from its next request on."""
-    from app.services.keys import revoke_key
+    from app.services.access.keys import revoke_key
 
     with opened(create=False) as bank:
         typer.echo(f"Revoked {revoke_key(bank, operator(), key_id).id}.")

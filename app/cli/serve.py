@@ -13,7 +13,7 @@ import typer
 from app.cli.session import fail, opened, operator
 
 if TYPE_CHECKING:
-    from app.services.bank import Bank
+    from app.services.installation.bank import Bank
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def serve(
 
 def worker() -> None:
     """Run batches and periodic jobs from PostgreSQL. Start any number, on any machines."""
-    from app.services import background
+    from app.services.installation import background
 
     with opened(create="COUNTERSIGN_DATABASE_URL" in os.environ) as bank:  # It may start before the first server.
         if bank.database.embedded:
@@ -64,14 +64,14 @@ def worker() -> None:
 def warm_up() -> None:
     """Compile the kernels into their cache, so that the first start is quick too."""
     from app.matching.calibration import load_calibration
-    from app.services import warm_up
+    from app.services.installation import warm_up
 
     warm_up.warm_up(load_calibration())
 
 
 def _get_ready(bank: "Bank") -> None:
     from app.logs import configure_logs
-    from app.services.warm_up import warm_up
+    from app.services.installation.warm_up import warm_up
 
     configure_logs(bank.settings.log_level)
     _log.info("warming up; the very first start compiles the kernels, which can take a minute")
@@ -80,8 +80,8 @@ def _get_ready(bank: "Bank") -> None:
 
 
 def _first_key(bank: "Bank") -> None:
-    from app.services.keys import NewKey, create_key, list_keys
-    from app.services.paging import Paging
+    from app.services.access.keys import NewKey, create_key, list_keys
+    from app.storage.paging import Paging
 
     if list_keys(bank, Paging(limit=1)).items:
         return

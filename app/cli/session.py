@@ -15,7 +15,7 @@ from app.domain.roles import Actor
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from app.services.bank import Bank
+    from app.services.installation.bank import Bank
     from app.settings import Settings
 
 
@@ -29,7 +29,7 @@ def opened(settings: "Settings | None" = None, create: bool = True) -> Iterator[
     """The installation. Without `create`, a mistyped folder is an error rather than a new, empty bank."""
     from sqlalchemy.exc import DBAPIError, TimeoutError
 
-    from app.services.bank import Bank
+    from app.services.installation.bank import Bank
     from app.settings import read_settings
 
     try:

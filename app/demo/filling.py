@@ -10,23 +10,23 @@ from typing import get_args
 import numpy as np
 
 from app.demo.story import SUPERVISOR, TELLER
-from app.domain.mandate import EVERYONE, Band, Mandate
+from app.domain.accounts.mandate import EVERYONE, Band, Mandate
 from app.domain.roles import Role
 from app.domain.terms import Label
-from app.evaluation.cheques import cheque
-from app.evaluation.generator import DPI, Signer
+from app.imaging.files.png import to_png
 from app.imaging.ink import Bitmap, Reading
-from app.imaging.png import to_png
-from app.services.bank import Bank
-from app.services.batches import submit_batch
-from app.services.contests import Claim, approve_contest, contest
-from app.services.enrolment import Card, open_account
-from app.services.judging import Presentation
-from app.services.keys import NewKey, create_key
-from app.services.references import propose_reference
-from app.services.reviews import Resolution, resolve_review
-from app.services.validating import validate
-from app.services.validations import ValidationRecord
+from app.services.access.keys import NewKey, create_key
+from app.services.accounts.enrolment import Card, open_account
+from app.services.approvals.contests import Claim, approve_contest, contest
+from app.services.approvals.references import propose_reference
+from app.services.batches.submitting import submit_batch
+from app.services.installation.bank import Bank
+from app.services.reviews.queue import Resolution, resolve_review
+from app.services.validation.history import ValidationRecord
+from app.services.validation.judging import Presentation
+from app.services.validation.validate import validate
+from app.synthetic.cheques import cheque
+from app.synthetic.signatures import DPI, Signer
 
 _CUSTOMERS = {str(1001 + number): Signer(3 + number) for number in range(6)}
 _DAYS = 21

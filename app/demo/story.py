@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from app.domain.roles import Actor
 from app.domain.terms import Label
-from app.evaluation.generator import DPI, Signer
+from app.imaging.files.png import to_png
 from app.imaging.ink import Bitmap
-from app.imaging.png import to_png
-from app.services.bank import Bank
-from app.services.contests import Claim, approve_contest, contest
-from app.services.enrolment import Card, open_account
-from app.services.judging import Presentation
-from app.services.validating import validate
-from app.services.validations import ValidationRecord
+from app.services.accounts.enrolment import Card, open_account
+from app.services.approvals.contests import Claim, approve_contest, contest
+from app.services.installation.bank import Bank
+from app.services.validation.history import ValidationRecord
+from app.services.validation.judging import Presentation
+from app.services.validation.validate import validate
+from app.synthetic.signatures import DPI, Signer
 
 TELLER, SUPERVISOR = Actor("demo-teller", "teller"), Actor("demo-supervisor", "supervisor")
 

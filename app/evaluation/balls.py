@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from app.domain.balls import fit_balls, sibling_radii
+from app.domain.profiles.balls import fit_balls, sibling_radii
 from app.evaluation.writers import Signature, Writer
 from app.matching.manhattan import distance
 

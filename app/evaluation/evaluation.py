@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from app.domain.errors import Invalid
-from app.domain.profile import FEWEST_REFERENCES
+from app.domain.profiles.profile import FEWEST_REFERENCES
 from app.domain.terms import Method
 from app.evaluation.paper import PaperTables
 from app.evaluation.progress import Track, silently

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from app.domain.profile import Profile, Sample, derive
+from app.domain.profiles.profile import Profile, Sample, derive
 from app.domain.terms import Decision, Method
-from app.domain.verdict import judge
+from app.domain.validations.verdict import judge
 from app.evaluation.writers import Signature, Writer
 from app.matching.calibration import Calibration
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from app.domain.errors import Invalid
-from app.domain.specimen import Specimen
+from app.domain.profiles.specimen import Specimen
 from app.domain.terms import Label
 from app.imaging.ink import Finding, Ink, Reading, UnusableImage
 from app.imaging.pipeline import extract

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from app.domain.errors import Invalid, TooLarge
-from app.imaging.limits import MAX_FILE_BYTES
+from app.imaging.files.limits import MAX_FILE_BYTES
 
 MOST_ENTRIES = 250_000
 _EXPANSION, _FREE_EXPANSION = 50, 1 << 30  # What is read from a ZIP may be this many times its size, or 1 GiB.

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image
 from pydantic import AwareDatetime, Field, ValidationError, field_validator
 
+from app.domain.accounts.mandate import EVERYONE, Band, Mandate
 from app.domain.errors import Invalid
-from app.domain.mandate import EVERYONE, Band, Mandate
 from app.domain.terms import Identifier, Label, Line, Method, Origin, Strict
 from app.formats.archive import Archive
 from app.formats.items import identifier

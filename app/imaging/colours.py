@@ -10,7 +10,7 @@ from app.imaging.frames import has_frame
 from app.imaging.ink import Bitmap
 from app.imaging.marks import Marks, otsu
 from app.imaging.mend import bridge
-from app.imaging.page import Pixels
+from app.imaging.page.upright import Pixels
 
 Tints = NDArray[np.float32]  # (…, 2): how much redder and bluer than the paper, for each unit of darkness.
 

@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from app.imaging import cheque, quality
+from app.imaging import cheque
 from app.imaging.bitmaps import Pieces, bounds, crop, grown, padded, pen_width, tight
 from app.imaging.boxes import find_box_rules
 from app.imaging.colours import keep_pen_colour
-from app.imaging.dust import remove_dust
+from app.imaging.finish import quality
+from app.imaging.finish.dust import remove_dust
 from app.imaging.frames import has_frame, surrounds
 from app.imaging.ink import Bitmap, Box
 from app.imaging.marks import Marks, ink_level, threshold
 from app.imaging.ornaments import without_bar_codes, without_fragments, without_solids
-from app.imaging.page import Page
+from app.imaging.page.upright import Page
 from app.imaging.printing import Separation, remove_print
 from app.imaging.rules import find_cheque_rules
 

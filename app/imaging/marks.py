@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from app.imaging.bitmaps import Pieces, as_bytes, bounds, crop, grown, padded, pen_width, square
 from app.imaging.ink import Bitmap, Box, Document
 from app.imaging.mend import bridge
-from app.imaging.page import Page, Pixels, resized, to_grey
+from app.imaging.page.upright import Page, Pixels, resized, to_grey
 
 FAINTEST_INK = 20  # Darkness, out of 255. Show-through and creases stay under it.
 DARKEST_PAPER = 40  # Grey level. Below it lies the scanner's lid or the desk, where ratios are only noise.

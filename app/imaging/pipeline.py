@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from app.imaging import quality
 from app.imaging.bitmaps import padded
+from app.imaging.finish import quality
+from app.imaging.finish.outline import LONGEST_SIDE, smoothed, within_longest_side
 from app.imaging.handwriting import Handwriting, cheque_signatures, lone_signature
 from app.imaging.ink import Extraction, FoundSignature, Ink, Reading, UnusableImage
 from app.imaging.marks import find_marks
-from app.imaging.outline import LONGEST_SIDE, smoothed, within_longest_side
-from app.imaging.page import read_page
-from app.imaging.resolution import settle_dpi
-from app.imaging.sheet import cut_out_sheet
+from app.imaging.page.resolution import settle_dpi
+from app.imaging.page.sheet import cut_out_sheet
+from app.imaging.page.upright import read_page
 
 BLEED = 4  # Pixels read beyond a region, to see which marks run on outside it.
 

@@ -10,7 +10,7 @@ from sqlalchemy.exc import IntegrityError
 
 from app.domain.errors import Busy, Conflict, Invalid, Stale
 from app.domain.roles import Actor
-from app.services.bank import Bank
+from app.services.installation.bank import Bank
 from app.storage.tables import idempotency_keys
 
 T = TypeVar("T")

@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 from app.api import gate, uploads
-from app.imaging import decode
-from app.services import judging
+from app.imaging.files import decode
+from app.services.validation import judging
 from tests.rig.caller import Caller, refused
 from tests.rig.processes import eventually
 from tests.rig.signatures import genuine

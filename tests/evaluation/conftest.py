@@ -1,8 +1,8 @@
 import pytest
 
-from app.evaluation.generator import DPI, Signer
 from app.evaluation.writers import Writer
 from app.imaging.ink import Ink
+from app.synthetic.signatures import DPI, Signer
 
 
 @pytest.fixture(scope="session")

@@ -5,9 +5,9 @@ import pytest
 from typer.testing import CliRunner
 
 from app.cli import cli
-from app.evaluation.generator import DPI
-from app.imaging.png import to_png
+from app.imaging.files.png import to_png
 from app.matching.calibration import load_calibration
+from app.synthetic.signatures import DPI
 from tests.rig.processes import environment
 from tests.rig.signatures import forgery, genuine
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from app.evaluation.generator import Signer
 from app.imaging.bitmaps import bounds, crop, grown
 from app.imaging.ink import Bitmap, FoundSignature, Reading, UnusableImage
 from app.imaging.pipeline import extract
+from app.synthetic.signatures import Signer
 
 MARGIN = 70
 

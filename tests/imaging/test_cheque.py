@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw
 
-from app.evaluation.cheques import LAYOUTS, cheque, cheque_with_boxes, clearing_image
 from app.imaging.bitmaps import grown, padded
 from app.imaging.ink import Box, Reading
 from app.imaging.pipeline import extract
+from app.synthetic.cheques import LAYOUTS, cheque, cheque_with_boxes, clearing_image
 from tests.imaging.specimens import likeness, needs_review, on_paper, read, refusal, saved, signature
 
 CHEQUE = Reading(document="cheque")

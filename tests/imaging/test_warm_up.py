@@ -6,7 +6,7 @@ SCRIPT = """
 from numba.core.event import install_recorder
 from PIL import ImageDraw
 
-from app.evaluation.cheques import cheque, clearing_image
+from app.synthetic.cheques import cheque, clearing_image
 from app.imaging.pipeline import warm_up
 from tests.imaging.specimens import in_colour, on_paper, read, saved, signature
 

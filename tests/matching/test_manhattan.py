@@ -3,9 +3,9 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from app.evaluation.generator import Signer
 from app.matching.manhattan import directed, distance
 from app.matching.pattern import Pattern
+from app.synthetic.signatures import Signer
 
 
 def scatter(span):

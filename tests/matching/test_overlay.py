@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 
-from app.evaluation.generator import Signer
 from app.matching.overlay import overlay
+from app.synthetic.signatures import Signer
 
 REFERENCE = Signer(1).genuine(0)
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from app.evaluation.generator import Signer
 from app.matching.calibration import load_calibration
 from app.matching.strokes import Strokes, build_template, cues, describe, pairing, surroundings, weigh
 from app.matching.strokes.features import UNIT
+from app.synthetic.signatures import Signer
 
 CALIBRATION = load_calibration()
 ACCEPT, REJECT = CALIBRATION.thresholds(4)

@@ -15,7 +15,7 @@ from sqlalchemy import select
 from app.matching.calibration import load_calibration
 from app.settings import Settings
 from app.storage.audit_log import Checkpoint
-from app.storage.images import RECIPE
+from app.storage.queries.images import RECIPE
 from app.storage.tables import images
 from tests.conftest import KEY
 from tests.rig.branch import open_branch

@@ -41,7 +41,7 @@ def fill(branch):
     bands = [{"up_to": "1000.00", "rules": [{"signatories": 1}]}, {"rules": [{"signatories": "all"}]}]
     mandate = {"signatories": ["P1", "P2"], "bands": bands, "currency": "USD"}
     ok(teller.post("/accounts", {"account_id": "joint", "mandate": mandate}))
-    branch.adopt(amounts={"USD": {"review_above": "90000", "stricter": [{"above": "9000", "false_accept_rate": 0.1}]}})
+    branch.adopt(amounts={"USD": {"review_above": "90000", "stricter": [{"above": "9000", "false_accept_rate": 0.001}]}})
     ok(admin.request("PUT", "/signatories/P2/legal-hold"))
 
     branch.system.validate("sole", SIGNATURES["paid"], key="paid", transaction_id="7", amount="10.00", currency="USD")

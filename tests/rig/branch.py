@@ -10,11 +10,11 @@ from sqlalchemy import delete, func, select, text
 
 from app.api.application import create_app
 from app.domain.roles import SCHEDULER
-from app.services.background import perform
-from app.services.bank import Bank
-from app.services.keys import NewKey, create_key
+from app.services.access.keys import NewKey, create_key
+from app.services.installation.background import perform
+from app.services.installation.bank import Bank
+from app.storage.jobs.queue import Job
 from app.storage.tables import jobs, metadata
-from app.workers.jobs import Job
 from tests.rig.caller import Caller, ok
 
 

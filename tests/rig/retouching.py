@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from app.evaluation.generator import DPI, Signer
-from app.imaging.png import to_png
+from app.imaging.files.png import to_png
+from app.synthetic.signatures import DPI, Signer
 
 
 def bent(pixels, share, half_waves):

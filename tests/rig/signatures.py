@@ -4,9 +4,9 @@ import io
 import zipfile
 from functools import lru_cache
 
-from app.evaluation.cheques import cheque, clearing_image
-from app.evaluation.generator import DPI, Signer
-from app.imaging.png import to_png
+from app.imaging.files.png import to_png
+from app.synthetic.cheques import cheque, clearing_image
+from app.synthetic.signatures import DPI, Signer
 
 
 @lru_cache(2000)

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from app.domain.roles import SCHEDULER
-from app.services import validating
+from app.services.validation import validate as validating
 from tests.rig.caller import codes, ok, refused
 from tests.rig.retouching import retouched
 from tests.rig.signatures import forgery, genuine

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from app.domain.errors import Misconfigured
-from app.services import background
+from app.services.installation import background
 from app.storage import postgres as our_postgres
 from app.storage.postgres import connection_options
 from tests.rig.caller import refused

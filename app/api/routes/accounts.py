@@ -6,11 +6,13 @@ from app.api.access import Id, Opener, Proposer, Reader, Supervisor, TheBank
 from app.api.forms import AccountForm
 from app.api.idempotency import IdempotencyKey, run_once
 from app.api.uploads import Upload
-from app.services import accounts, changes, enrolment
-from app.services.accounts import Account, AccountFilter, AccountProfile, AccountSummary
-from app.services.changes import Change, MandateProposal
-from app.services.paging import Page
+from app.services.accounts import enrolment
+from app.services.accounts import viewing as accounts
+from app.services.accounts.viewing import Account, AccountFilter, AccountProfile, AccountSummary
+from app.services.approvals import changes
+from app.services.approvals.changes import Change, MandateProposal
 from app.services.retries import OnCommit
+from app.storage.paging import Page
 
 router = APIRouter(prefix="/v1/accounts", tags=["Accounts"])
 

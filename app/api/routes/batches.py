@@ -11,9 +11,9 @@ from app.api.forms import FILE_SCHEMA
 from app.api.uploads import limited, multipart
 from app.domain.errors import Invalid
 from app.imaging.ink import Document
-from app.services import batches
-from app.services.batches import MOST_BYTES, Batch, BatchItem, ItemFilter
-from app.services.paging import Page, Paging
+from app.services.batches import submitting as batches
+from app.services.batches.submitting import MOST_BYTES, Batch, BatchItem, ItemFilter
+from app.storage.paging import Page, Paging
 
 router = APIRouter(prefix="/v1/batches", tags=["Batches"])
 _EXPORTS = {"csv": "text/csv", "jsonl": "application/x-ndjson"}

@@ -5,9 +5,10 @@ from fastapi import APIRouter, Depends, Response
 from app.api.access import Id, ImageViewer, Supervisor, TheBank, Validator
 from app.api.forms import FILE_SCHEMA, ComparisonForm, ExtractionForm, IdentificationForm
 from app.api.uploads import Upload
-from app.services import evidence, reading
-from app.services.identification import Identification, identify
-from app.services.reading import Comparison, Extracted
+from app.services.audit import evidence
+from app.services.identification.identify import Identification, identify
+from app.services.images import reading
+from app.services.images.reading import Comparison, Extracted
 
 router = APIRouter(prefix="/v1", tags=["Images"])
 _PNG: dict[str, Any] = {

@@ -5,9 +5,9 @@ from pydantic import BaseModel
 
 from app.api.access import Admin, Auditor, Id, Reader, TheBank
 from app.domain.roles import GRANTS, Role
-from app.services import keys
-from app.services.keys import IssuedKey, Key, NewKey
-from app.services.paging import Page, Paging
+from app.services.access import keys
+from app.services.access.keys import IssuedKey, Key, NewKey
+from app.storage.paging import Page, Paging
 
 router = APIRouter(prefix="/v1", tags=["Keys"])
 

@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field
 
 from app.api.access import Auditor, EventReader, Overseer, TheBank
 from app.domain.roles import Permission
-from app.services import events
-from app.services.events import AuditFilter, Events, FeedFilter, Overview
+from app.services.audit import events
+from app.services.audit.events import AuditFilter, Events, FeedFilter, Overview
 
 router = APIRouter(prefix="/v1", tags=["Events and audit"])
 

@@ -3,12 +3,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from app.api.access import Admin, Id, Overseer, Proposer, Reader, Supervisor, TheBank
-from app.services import changes, contests, policies
-from app.services.changes import Change, PolicyProposal
-from app.services.contests import Claim, Contest
-from app.services.paging import Page
-from app.services.policies import PolicyVersion
-from app.services.proposals import ProposalFilter, Remark
+from app.services.approvals import changes, contests, policies
+from app.services.approvals.changes import Change, PolicyProposal
+from app.services.approvals.contests import Claim, Contest
+from app.services.approvals.four_eyes import ProposalFilter, Remark
+from app.services.approvals.policies import PolicyVersion
+from app.storage.paging import Page
 
 router = APIRouter(prefix="/v1", tags=["Four eyes"])
 

@@ -3,9 +3,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from app.api.access import Id, Overseer, Reader, Supervisor, TheBank
-from app.services import reviews
-from app.services.paging import Page
-from app.services.reviews import Resolution, Resolved, Review, ReviewFilter
+from app.services.reviews import queue as reviews
+from app.services.reviews.queue import Resolution, Resolved, Review, ReviewFilter
+from app.storage.paging import Page
 
 router = APIRouter(prefix="/v1/reviews", tags=["Reviews"])
 

@@ -6,12 +6,14 @@ from app.api.access import Admin, Id, Opener, Proposer, Reader, TheBank
 from app.api.forms import CardForm, ReferenceForm
 from app.api.idempotency import IdempotencyKey, run_once
 from app.api.uploads import Upload
-from app.services import changes, enrolment, erasure, references, signatories
-from app.services.changes import Change
-from app.services.paging import Page, Paging
-from app.services.proposals import Remark
+from app.services.accounts import enrolment, signatories
+from app.services.accounts.signatories import Signatory, SignatoryFilter, SignatoryProfile, StoredSample
+from app.services.approvals import changes, references
+from app.services.approvals.changes import Change
+from app.services.approvals.four_eyes import Remark
+from app.services.retention import erasure
 from app.services.retries import OnCommit
-from app.services.signatories import Signatory, SignatoryFilter, SignatoryProfile, StoredSample
+from app.storage.paging import Page, Paging
 
 router = APIRouter(prefix="/v1", tags=["Signatories"])
 

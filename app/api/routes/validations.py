@@ -7,12 +7,13 @@ from app.api.access import Id, Overseer, Reader, TheBank, Validator
 from app.api.forms import ValidationForm
 from app.api.idempotency import IdempotencyKey, run_once
 from app.api.uploads import Upload
-from app.services import evidence, validations
-from app.services.judging import Presentation
-from app.services.paging import Page
+from app.services.audit import evidence
 from app.services.retries import OnCommit
-from app.services.validating import validate
-from app.services.validations import Validation, ValidationFilter, ValidationRecord, shown_to
+from app.services.validation import history as validations
+from app.services.validation.history import Validation, ValidationFilter, ValidationRecord, shown_to
+from app.services.validation.judging import Presentation
+from app.services.validation.validate import validate
+from app.storage.paging import Page
 
 router = APIRouter(prefix="/v1", tags=["Validations"])
 

@@ -1,0 +1,1 @@
+"""An account, who may sign on it, and its lockout."""

@@ -1,0 +1,1 @@
+"""A signatory's samples, and all that is derived from them."""

@@ -1,0 +1,147 @@
+"""One signature against one profile. The API, batches and evaluations all decide here."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field
+
+from app.domain.profiles.balls import ball_score
+from app.domain.profiles.profile import Profile
+from app.domain.profiles.specimen import Specimen
+from app.domain.terms import Decision, Method, Reason, strictest
+from app.imaging.ink import Finding
+from app.matching import strokes
+from app.matching.calibration import Calibration
+from app.matching.manhattan import distance
+
+
+class Cue(BaseModel):
+    name: str
+    value: float
+    usual: float | None = Field(description="The same cue among the references themselves.")
+    contribution: float = Field(description="Its part of the score; negative speaks against the signature.")
+    message: str
+
+
+class ReferenceDistance(BaseModel):
+    sample_id: str
+    manhattan_distance: int = Field(description="Exact D, in pixels at 300 dpi.")
+    radius: int
+    stroke_distance: float | None
+
+
+class Thresholds(BaseModel):
+    accept: float = Field(description="A score from here up is accepted.")
+    reject: float = Field(description="A score below this is rejected.")
+
+
+class Verdict(BaseModel):
+    decision: Decision
+    score: float
+    manhattan_distance: int
+    thresholds: Thresholds
+    nearest_sample_id: str
+    references: list[ReferenceDistance]
+    cues: list[Cue]
+    reasons: list[Reason]
+
+    def held(self, at_best: Decision, reason: Reason) -> "Verdict":
+        """With one more finding, which can harden the decision and never changes the score."""
+        decision = strictest(self.decision, at_best)
+        # A finding that would give this decision by itself is said first.
+        reasons = [reason, *self.reasons] if at_best == decision != "accept" else [*self.reasons, reason]
+        return self.model_copy(update={"decision": decision, "reasons": reasons})
+
+    def has(self, code: str) -> bool:
+        return any(reason.code == code for reason in self.reasons)
+
+
+def judge(
+    questioned: Specimen,
+    profile: Profile,
+    method: Method,
+    calibration: Calibration,
+    false_accept_rate: float | None = None,
+    findings: Sequence[Finding] = (),
+) -> Verdict:
+    """The verdict from the profile alone. Whether it is a replay also depends on history: see `replay`."""
+    references = [
+        ReferenceDistance(
+            sample_id=reference.id,
+            manhattan_distance=distance(questioned.pattern, reference.specimen.pattern),
+            radius=ball.radius,
+            stroke_distance=None,
+        )
+        for reference, ball in zip(profile.references, profile.balls, strict=True)
+    ]
+    if method == "strokes":
+        verdict = _by_strokes(questioned, profile, references, calibration, false_accept_rate)
+    else:
+        verdict = _by_balls(references, questioned)
+    for finding in findings:
+        at_best: Decision = "review" if finding.needs_review else "accept"
+        verdict = verdict.held(at_best, Reason(code=finding.code, message=finding.message))
+    nearest = next(reference for reference in profile.references if reference.id == verdict.nearest_sample_id)
+    if nearest.specimen.mixed_with_print:
+        message = "The nearest reference has print in it, so a likeness proves little. Add a clean reference."
+        verdict = verdict.held("review", Reason(code="print_in_reference", message=message, subject_id=nearest.id))
+    if profile.references.index(nearest) in profile.odd:
+        message = "The nearest reference may be another person's. Confirm it, or retire it."
+        verdict = verdict.held("review", Reason(code="unconfirmed_reference", message=message, subject_id=nearest.id))
+    known = [forgery for forgery in profile.forgeries if forgery.origin != "ex_customer"]
+    index = questioned.original_among([one.specimen for one in known], [one.specimen for one in profile.references])
+    if index is not None:
+        message = f"This is the known forgery {known[index].id}, or a copy of it."
+        verdict = verdict.held("reject", Reason(code="known_forgery", message=message, subject_id=known[index].id))
+    return verdict
+
+
+def _by_strokes(
+    questioned: Specimen,
+    profile: Profile,
+    references: list[ReferenceDistance],
+    calibration: Calibration,
+    false_accept_rate: float | None,
+) -> Verdict:
+    evidence = strokes.weigh(questioned.strokes, profile.template, calibration)
+    limits = calibration.thresholds(len(profile.counted), false_accept_rate)
+    for index, stroke_distance in zip(profile.counted, evidence.distances, strict=True):
+        references[index].stroke_distance = stroke_distance
+    decision: Decision
+    if evidence.score >= limits.accept:
+        decision, code, message = "accept", "match", "The strokes agree with the references."
+    elif evidence.score < limits.reject:
+        decision, code, message = "reject", "mismatch", "The strokes differ more than this signatory's own ever should."
+    else:
+        decision, code, message = "review", "doubtful", "The strokes agree only in part. A person should look."
+    return Verdict(
+        decision=decision,
+        score=evidence.score,
+        manhattan_distance=min(reference.manhattan_distance for reference in references),
+        thresholds=Thresholds(accept=limits.accept, reject=limits.reject),
+        nearest_sample_id=references[profile.counted[evidence.nearest]].sample_id,
+        references=references,
+        cues=[Cue.model_validate(cue, from_attributes=True) for cue in evidence.cues],
+        reasons=[Reason(code=code, message=message)],
+    )
+
+
+def _by_balls(references: list[ReferenceDistance], questioned: Specimen) -> Verdict:
+    best = max(references, key=lambda reference: ball_score(reference.manhattan_distance, reference.radius))
+    inside = best.manhattan_distance <= best.radius
+    measured = f"differs from it by {best.manhattan_distance} pixels at most, and {best.radius} are allowed"
+    message = f"{'It matches a reference: it' if inside else 'It matches no reference. At best it'} {measured}."
+    reasons = [Reason(code="match" if inside else "mismatch", message=message, subject_id=best.sample_id)]
+    ink = questioned.ink
+    if ink.dpi_assumed:
+        message = f"The file gives no believable resolution, so {ink.dpi:.0f} dpi was assumed. Send `dpi` if known."
+        reasons.append(Reason(code="dpi_assumed", message=message))
+    return Verdict(
+        decision="accept" if inside else "reject",
+        score=ball_score(best.manhattan_distance, best.radius),
+        manhattan_distance=min(reference.manhattan_distance for reference in references),
+        thresholds=Thresholds(accept=0, reject=0),
+        nearest_sample_id=best.sample_id,
+        references=references,
+        cues=[],
+        reasons=reasons,
+    )

@@ -1,0 +1,55 @@
+"""Set the two thresholds for one number of references, so that they hold for writers who were not fitted on."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.evaluation.fitting.measurements import Measurements, Rows
+from app.evaluation.fitting.regression import fit_fusion, quantile, scores_of, trial_weights
+from app.matching.calibration import Tier
+from app.matching.strokes.cues import Values
+
+_FOLDS = 5
+_WORST_SET = 4  # No set may let through more than this many times the stated rate.
+_STRANGERS = 0.1  # Nor may other people's signatures pass at more than this share of it.
+_CLEAR = 0.001  # Past the score at the quantile itself, even after rounding.
+_TAIL = 0.05  # The share of forgeries whose scores give the slope for other rates.
+
+
+def fit_tier(measured: Measurements, false_accept_rate: float, false_reject_rate: float) -> Tier:
+    """Each threshold is the most cautious of those for the fitted scores and for new writers in a new script."""
+    rows = measured.familiar
+    fusion, weights = fit_fusion(measured.both), trial_weights(rows)
+    fitted = np.array([scores_of(rows, fusion, clerks) for clerks in (False, True)])
+    crossed = np.empty_like(fitted)
+    for held in _folds(rows):
+        others = fit_fusion(measured.where(~held).both)
+        crossed[:, held] = [scores_of(measured.unfamiliar[held], others, clerks) for clerks in (False, True)]
+
+    def level(scores: Values, chosen: NDArray[np.bool_], share: float) -> float:
+        chosen = chosen & ~np.isnan(scores)
+        return quantile(scores[chosen], share, weights[chosen]) if chosen.any() else 0
+
+    genuine, skilled, random = (rows["kind"] == kind for kind in ("genuine", "skilled", "random"))
+    limits = [(skilled, false_accept_rate), (random, _STRANGERS * false_accept_rate)]
+    limits += [(skilled & (rows["set"] == name), _WORST_SET * false_accept_rate) for name in set(rows["set"])]
+    # Nothing that is likelier forged than genuine is accepted, or the reverse, however easy the data was.
+    accept = max(0, *(level(scores[0], chosen, 1 - rate) for scores in (fitted, crossed) for chosen, rate in limits))
+    reject = min(0, *(level(scores, genuine, false_reject_rate) for scores in (*fitted, *crossed)))
+    start = level(crossed[0], skilled, 1 - _TAIL)
+    highest = skilled & (crossed[0] >= start)
+    # A true log-likelihood ratio thins its forgeries at least e-fold for each unit, so less than 1 is never assumed.
+    tail = max(1, np.average(crossed[0, highest] - start, weights=weights[highest]))
+    accept, reject, tail = np.round([accept + _CLEAR, reject - _CLEAR, tail], 3).tolist()
+    return Tier(references=int(rows["references"][0]), accept=accept, reject=reject, tail=tail, fusion=fusion)
+
+
+def _folds(rows: Rows) -> Iterator[NDArray[np.bool_]]:
+    """Every fifth writer. Those who have forgeries are dealt first, so that each fold gets its share."""
+    names = rows[["set", "writer"]]
+    forged = set(names[rows["kind"] == "skilled"].tolist())
+    writers = sorted(forged) + sorted(set(names.tolist()) - forged)
+    fold_of = {writer: number % _FOLDS for number, writer in enumerate(writers)}
+    folds = np.array([fold_of[writer] for writer in names.tolist()])
+    return (folds == fold for fold in range(_FOLDS))

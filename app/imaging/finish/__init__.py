@@ -1,0 +1,1 @@
+"""What is done to a signature once it is found: dust, outline and the quality gate."""

@@ -1,0 +1,1 @@
+"""The upright page, the sheet of paper on it, and its resolution."""

@@ -1,0 +1,1 @@
+"""Finding the nearest among all customers' references."""

@@ -1,0 +1,1 @@
+"""Enrolling people, opening and closing accounts, and reading both."""

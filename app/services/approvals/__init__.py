@@ -1,0 +1,1 @@
+"""Whatever one person proposes and another approves."""

@@ -1,0 +1,1 @@
+"""What happened: events, totals and a dispute's evidence."""

@@ -1,0 +1,1 @@
+"""A night's cheques: taking in the file, clearing each item, and the results."""

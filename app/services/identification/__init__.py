@@ -1,0 +1,1 @@
+"""Naming the signer among all customers."""

@@ -1,0 +1,109 @@
+"""Uploaded files to ink, with refusals that name the field; and the use cases that store nothing."""
+
+import base64
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from pydantic import BaseModel, Field
+
+from app.domain.errors import Invalid, TooLarge
+from app.domain.profiles.comparison import Pair, compare, odd_one_out
+from app.domain.profiles.specimen import Specimen
+from app.imaging.files.png import to_png
+from app.imaging.ink import Extraction, FoundSignature, ImageTooLarge, Reading, UnusableImage
+from app.imaging.pipeline import extract, preview
+from app.matching.pattern import Pattern
+
+
+class Rectangle(BaseModel):
+    """In the pixels of the upright page."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class QualityFinding(BaseModel):
+    code: str
+    message: str
+    needs_review: bool = Field(description="Such ink is never accepted automatically.")
+
+
+class Placed(BaseModel):
+    """Where a signature was found, and at what resolution."""
+
+    box: Rectangle
+    dpi: float
+    dpi_assumed: bool = Field(description="The file gave no believable resolution. Only Manhattan D depends on it.")
+
+    @classmethod
+    def of(cls, found: FoundSignature) -> "Placed":
+        return cls(box=Rectangle(**found.box._asdict()), dpi=found.ink.dpi, dpi_assumed=found.ink.dpi_assumed)
+
+
+class ExtractedSignature(Placed):
+    image: str = Field(description="The cleaned ink, as a PNG data URL.")
+    findings: list[QualityFinding]
+
+
+class Extracted(BaseModel):
+    width: int
+    height: int
+    signatures: list[ExtractedSignature]
+    preview: str | None = Field(description="The upright page, as a JPEG data URL, if asked for.")
+
+
+class Comparison(BaseModel):
+    images: list[Placed]
+    pairs: list[Pair]
+    odd_one_out: int | None = Field(description="Of three or more, the image farthest from the rest; null on a tie.")
+
+
+def read_file(data: bytes, reading: Reading, field: str) -> Extraction:
+    with _naming(field):
+        return extract(data, reading)
+
+
+def read_signature(data: bytes, reading: Reading, field: str) -> FoundSignature:
+    found = read_file(data, reading, field).signatures
+    if len(found) != 1:
+        raise Invalid("one_signature_needed", f"{len(found)} signatures were found. Mark one with `region`.", field)
+    return found[0]
+
+
+def read_sample(data: bytes, reading: Reading, field: str) -> Specimen:
+    return Specimen.of(read_signature(data, reading, field).ink)
+
+
+def show_extraction(data: bytes, reading: Reading, with_preview: bool) -> Extracted:
+    extraction = read_file(data, reading, "image")
+    signatures = [
+        ExtractedSignature(
+            **dict(Placed.of(found)),
+            image=data_url(to_png(found.ink.pixels, found.ink.dpi)),
+            findings=[QualityFinding(**vars(finding)) for finding in found.findings],
+        )
+        for found in extraction.signatures
+    ]
+    with _naming("image"):
+        page = data_url(preview(data, reading.page), "image/jpeg") if with_preview else None
+    return Extracted(width=extraction.width, height=extraction.height, signatures=signatures, preview=page)
+
+
+def compare_images(files: Sequence[bytes], reading: Reading) -> Comparison:
+    found = [read_signature(data, reading, f"images[{index}]") for index, data in enumerate(files)]
+    pairs = compare([Pattern.centred(signature.ink.pixels, signature.ink.dpi) for signature in found])
+    return Comparison(images=[Placed.of(signature) for signature in found], pairs=pairs, odd_one_out=odd_one_out(pairs))
+
+
+def data_url(data: bytes, kind: str = "image/png") -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
+@contextmanager
+def _naming(field: str) -> Iterator[None]:
+    try:
+        yield
+    except UnusableImage as error:
+        raise (TooLarge if isinstance(error, ImageTooLarge) else Invalid)(error.code, str(error), field) from None

@@ -1,0 +1,1 @@
+"""Wiring an installation together, and what it does between requests."""

@@ -1,0 +1,1 @@
+"""Changing a profile, and how it stands to other customers'."""

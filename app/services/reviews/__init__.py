@@ -1,0 +1,1 @@
+"""The queue of validations that a person must look at."""

@@ -1,0 +1,1 @@
+"""Accounts and labelled signatures, in and out in bulk."""

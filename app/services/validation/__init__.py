@@ -1,0 +1,1 @@
+"""One validation, from its files to its record. Start at `validate.py`."""

@@ -1,0 +1,1 @@
+"""Derived profiles: their stored form, their cache and the index of all of them."""

@@ -1,0 +1,1 @@
+"""Generated signatures and cheques, for the demo, the tests and the benchmarks."""

@@ -1,0 +1,130 @@
+import threading
+from contextlib import suppress
+
+import pytest
+from cryptography.exceptions import InvalidTag
+from sqlalchemy import select, update
+
+from app.services.batches import clearing
+from app.services.installation import background
+from app.storage.jobs.on_sqlite import SqliteQueue
+from app.storage.jobs.queue import MOST_TRIES, Job
+from app.storage.tables import batch_uploads, images, profiles
+from tests.rig.caller import ok
+from tests.rig.processes import eventually
+from tests.rig.signatures import genuine, zip_batch
+
+
+def enqueue(bank, *names):
+    with bank.database.write() as connection:
+        for name in names:
+            bank.jobs.enqueue(connection, name)
+
+
+def test_a_batchs_job_goes_before_the_searches_that_were_queued_earlier(branch):
+    done, stop = [], threading.Event()
+
+    def perform(job):
+        done.append(job.name)
+        if done.count("screen") == 2:
+            stop.set()
+
+    enqueue(branch.bank, "screen", "screen", "clear")
+    branch.bank.jobs.work(perform, 1, stop)
+    assert [name for name in done if name != "upkeep"] == ["clear", "screen", "screen"]
+
+
+def test_a_job_is_queued_only_if_its_transaction_commits(branch):
+    with pytest.raises(ZeroDivisionError), branch.bank.database.write() as connection:
+        branch.bank.jobs.enqueue(connection, "clear")
+        raise ZeroDivisionError
+    with branch.bank.database.read() as connection:
+        assert branch.bank.jobs.waiting(connection) == 0
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_process_that_finishes_a_job_late_does_not_delete_a_newer_one(branch):
+    bank, stop = branch.bank, threading.Event()
+
+    def overtaken(*_):
+        branch.run_jobs()
+        enqueue(bank, "clear")
+        stop.set()
+
+    SqliteQueue(bank.database).work(overtaken, 1, stop)
+    assert branch.counts()["jobs"] == 1
+
+
+class Killed(BaseException):
+    """Stands for the end of the process: no handler of the service sees it."""
+
+
+@pytest.fixture
+def batch(branch):
+    branch.teller.open("A", 1)
+    branch.run_jobs()
+    return branch.system.submit(zip_batch([("A", genuine(1, number)) for number in (10, 11, 12)]))
+
+
+def outcomes(branch, batch):
+    assert branch.system.read(f"/batches/{batch['id']}")["status"] == "done"
+    return [item["code"] for item in branch.system.every(f"/batches/{batch['id']}/items")]
+
+
+def test_a_job_that_always_fails_is_logged_given_up_and_counted(branch, batch, monkeypatch, caplog):
+    for queue in ("on_sqlite", "on_postgres"):
+        monkeypatch.setattr(f"app.storage.jobs.{queue}.retry_seconds", lambda _: 0)
+    monkeypatch.setitem(background.JOBS, "clear", lambda *_, **__: 1 / 0)
+    with background.running(branch.bank, 1):
+        eventually(lambda: "a job was given up" in caplog.messages)
+    assert [record.tries for record in caplog.records if record.message == "a job failed"] == [1, 2, 3, 4, 5, 6]
+    assert outcomes(branch, batch) == ["internal_error"] * 3
+    metrics = branch.http.get("/metrics", headers={"Authorization": f"Bearer {branch.system.key}"}).text
+    assert "countersign_jobs_abandoned_total 1.0" in metrics
+
+
+def test_a_job_that_killed_the_process_on_every_try_is_not_begun_again(branch, monkeypatch):
+    monkeypatch.setitem(background.JOBS, "screen", lambda *_, **__: pytest.fail("It ran."))
+    background.perform(branch.bank, Job("screen", {"signatory_id": "P1"}, MOST_TRIES + 1))
+    [event] = branch.auditor.every("/audit", action="job.abandoned")
+    assert event["detail"]["arguments"] == {"signatory_id": "P1"}
+
+
+def test_only_the_item_that_kills_the_process_fails(branch, batch, monkeypatch):
+    validate, kills = clearing.validate, []
+
+    def fatal(bank, actor, presentation, on_commit):
+        if presentation.transaction_id == "T1":
+            kills.append(1)
+            raise Killed
+        return validate(bank, actor, presentation, on_commit)
+
+    monkeypatch.setattr(clearing, "validate", fatal)
+    for tries in range(1, 5):
+        with suppress(Killed):
+            background.perform(branch.bank, Job("clear", {"batch_id": batch["id"], "first": 1}, tries))
+    branch.run_jobs()
+    assert (outcomes(branch, batch), len(kills)) == (["match", "item_crashed", "match"], 3)
+
+
+def test_an_upload_that_was_damaged_in_storage_fails_alone(branch, batch):
+    branch.execute(update(batch_uploads).filter_by(position=1).values(content=bytes(99)))
+    branch.run_jobs()
+    assert outcomes(branch, batch) == ["internal_error", "match", "match"]
+
+
+def test_one_signatory_whose_chore_fails_holds_up_nobody_else_and_no_later_chore(branch):
+    for signer in (1, 2, 3):
+        branch.teller.open(f"A{signer}", signer)
+    branch.adopt(learning={"enabled": True, "dispute_days": 0}, retention_days=0)
+    branch.teller.validate("A2", genuine(2, 10))
+    ok(branch.supervisor.post("/accounts/A3/closure"))
+    branch.execute(update(profiles).values(recipe="1/older"))
+    branch.execute(update(images).filter_by(signatory_id="P1").values(bitmap=bytes(99)))
+    branch.bank.profiles.forget("P1")
+    for _ in range(5):
+        with suppress(InvalidTag):
+            branch.run_jobs()
+    assert branch.rows(select(profiles.c.signatory_id).filter_by(recipe="1/older")) == [("P1",)]
+    assert branch.teller.read("/signatories/P2")["references"][-1]["origin"] == "learned"
+    assert branch.teller.read("/signatories/P3")["erased_at"]
