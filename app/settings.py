@@ -50,6 +50,11 @@ class Settings(BaseSettings):
     cors_origins: _CommaList = []
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
 
+    @property
+    def self_contained(self) -> bool:
+        """The database and the key are in the data folder, and the server runs the jobs."""
+        return self.database_url is None
+
     @field_validator("on_us_pattern")
     @classmethod
     def _names_the_account(cls, pattern: re.Pattern[str] | None) -> re.Pattern[str] | None:

@@ -22,7 +22,8 @@ from app.matching.search.sketch import sketch
 from app.services.accounts.enrolment import enrolling
 from app.services.identification.searches import SHORTLIST
 from app.services.profiles.revision import NewSample
-from app.storage.tables import jobs, new_id
+from app.storage.ids import new_id
+from app.storage.tables import jobs
 from app.synthetic.signatures import DPI, Signer
 from benchmarks.bench import Site, bank_of, idle_megabytes, median, read, row, table, timed, wait_for_jobs, writers_in
 from benchmarks.population import add_to_gallery
@@ -39,8 +40,8 @@ def enrol_generated(settings, count):
             signer = Signer(seed)
             specimens = [Specimen.of(Ink(signer.genuine(number), DPI)) for number in range(4)]
             found = [NewSample(specimen, "genuine", "imported", "benchmark") for specimen in specimens]
-            _, effect = enrolling(bank, SCHEDULER, None, None, found)
-            with bank.database.write() as connection:
+            _, effect = enrolling(bank.ledger, bank.examiner, SCHEDULER, None, None, found)
+            with bank.ledger.database.write() as connection:
                 effect(connection)
                 connection.execute(delete(jobs))  # Nobody needs the look-alikes among these.
 

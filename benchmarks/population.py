@@ -9,8 +9,8 @@ from app.domain.profiles.specimen import Specimen
 from app.domain.roles import SCHEDULER
 from app.imaging.ink import Ink
 from app.storage import tables
-from app.storage.queries.images import image_row
-from app.storage.tables import new_id
+from app.storage.ids import new_id
+from app.storage.queries import images
 from app.storage.vault import Cipher
 from app.synthetic.signatures import DPI, Signer
 
@@ -22,21 +22,21 @@ def _first(connection, table, **wanted):
 def _insert(bank, rows_for, count, per_transaction=2000):
     for start in range(0, count, per_transaction):
         rows = {}
-        with bank.database.write() as connection:
+        with bank.ledger.database.write() as connection:
             for number in range(start, min(start + per_transaction, count)):
                 for table, row in rows_for(connection, number):
                     rows.setdefault(table, []).append(row)
             for table, many in rows.items():
                 connection.execute(insert(table), many)
-    bank.audit_log.seal()
-    if not bank.database.embedded:  # As autovacuum would have by then.
-        with bank.database.read() as connection:
+    bank.ledger.audit_log.seal()
+    if not bank.ledger.database.embedded:  # As autovacuum would have by then.
+        with bank.ledger.database.read() as connection:
             connection.execute(text("VACUUM ANALYZE"))
 
 
 def add_accounts(bank, like, count):
     """Each has its own signatory, key and four samples. Their bitmaps are stand-ins, and are never read."""
-    with bank.database.read() as connection:
+    with bank.ledger.database.read() as connection:
         account = _first(connection, tables.accounts, id=like)
         person = _first(connection, tables.signatories, id=account["mandates"][0]["signatories"][0])
         sample = _first(connection, tables.samples, signatory_id=person["id"])
@@ -56,37 +56,35 @@ def add_accounts(bank, like, count):
 
 def add_validations(bank, like, count, signer):
     """Copies of a validation on its account, each with its own image and audit event."""
-    with bank.database.read() as connection:
+    with bank.ledger.database.read() as connection:
         validation = _first(connection, tables.validations, id=like)
         result = _first(connection, tables.results, validation_id=like)
     enrolled = bank.profiles.get(result["signatory_id"])
+    owner = images.Owner(enrolled.id, enrolled.cipher, bank.ledger.cipher)
     inks = (Ink(Signer(signer).genuine(10_000 + number), DPI) for number in range(min(count, 200)))
     specimens = itertools.cycle([Specimen.of(ink) for ink in inks])
 
     def rows(connection, number):
         name, part = new_id("val"), new_id("res")
-        bank.record(connection, SCHEDULER, "validation.decided", validation["account_id"], name, tally="accept")
+        bank.ledger.record(connection, SCHEDULER, "validation.decided", validation["account_id"], name, tally="accept")
         detail = json.dumps(json.loads(validation["detail"]) | {"id": name})
         yield tables.validations, validation | {"id": name, "detail": detail}
-        yield (
-            tables.images,
-            image_row(bank.cipher, enrolled.cipher, part, enrolled.id, next(specimens), name, "matched", number + 2),
-        )
+        images.add(connection, owner, images.NewImage(part, next(specimens), name, "matched", number + 2))
         yield tables.results, result | {"id": part, "validation_id": name}
 
     _insert(bank, rows, count)
-    with bank.database.write() as connection:
+    with bank.ledger.database.write() as connection:
         connection.execute(update(tables.signatories).filter_by(id=enrolled.id), {"presented": count + 1})
 
 
 def add_to_gallery(bank, codes):
     """Signatories who have a search code and nothing else."""
-    now = bank.now()
+    now = bank.ledger.now()
 
     def rows(connection, number):
         name, cipher = new_id("sig"), Cipher()
         yield tables.signatories, {"id": name, "enrolled_at": now, "newest_reference_at": now, "profile_version": 1}
-        yield tables.data_keys, {"owner": name, "wrapped": bank.vault.wrap(name, cipher)}
+        yield tables.data_keys, {"owner": name, "wrapped": bank.ledger.vault.wrap(name, cipher)}
         profile = {"signatory_id": name, "version": 1, "recipe": bank.profiles.recipe, "derived": b""}
         yield tables.profiles, profile | {"codes": cipher.seal(f"codes/{name}/1", codes[number])}
 

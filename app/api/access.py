@@ -9,6 +9,7 @@ from fastapi.security.base import SecurityBase
 from app.domain.roles import Actor, Permission
 from app.domain.terms import Identifier
 from app.services.installation.bank import Bank
+from app.storage.ledger import Ledger
 
 
 class Needs(SecurityBase):
@@ -28,6 +29,11 @@ async def _bank(request: Request) -> Bank:
     return bank
 
 
+async def _ledger(request: Request) -> Ledger:
+    return (await _bank(request)).ledger
+
+
+TheLedger = Annotated[Ledger, Depends(_ledger)]
 TheBank = Annotated[Bank, Depends(_bank)]
 Id = Annotated[Identifier, Path()]
 

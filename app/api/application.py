@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,25 +19,12 @@ from app.api import openapi
 from app.api.gate import Gate
 from app.api.metrics import Metrics
 from app.api.problems import HANDLED, answer_error
-from app.api.routes import (
-    accounts,
-    batches,
-    health,
-    images,
-    keys,
-    oversight,
-    proposals,
-    reviews,
-    signatories,
-    validations,
-)
 from app.api.uploads import MemoryBudget
 from app.services.installation import background
 from app.services.installation.bank import Bank
 
-ROUTERS = [
-    m.router for m in (accounts, validations, proposals, reviews, signatories, images, batches, oversight, keys, health)
-]
+_GROUPS = "accounts validations proposals reviews signatories images batches oversight keys health"  # As in the docs.
+ROUTERS = [import_module(f"app.api.routes.{name}").router for name in _GROUPS.split()]
 _BATCHES_READ_AT_ONCE = 4
 _CONSOLE = Path(__file__).parents[1] / "console"
 _DESCRIPTION = """Handwritten-signature verification for banks.
@@ -49,7 +37,7 @@ def create_app(bank: Bank) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         # One core is left to the tellers. SQLite has no separate workers, so its server always runs the jobs.
-        runs_jobs = bank.settings.server_runs_jobs or bank.database.embedded
+        runs_jobs = bank.settings.server_runs_jobs or bank.settings.self_contained
         with background.running(bank, max(bank.settings.workers - 1, 1) if runs_jobs else 0, load_gallery=True):
             yield
 

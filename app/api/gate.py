@@ -99,4 +99,4 @@ class Gate:
         scheme, _, key = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not key.strip():
             raise Unauthenticated("key_required", "Send a key in the header `Authorization: Bearer <key>`.")
-        return await run_in_threadpool(authenticate, self._bank, key.strip())
+        return await run_in_threadpool(authenticate, self._bank.ledger, key.strip())

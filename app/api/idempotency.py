@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from app.domain.roles import Actor
 from app.services.installation.bank import Bank
-from app.services.retries import OnCommit, nothing_more, once
+from app.services.retries import OnCommit, nothing_more
 
 T = TypeVar("T")
 IdempotencyKey = Annotated[
@@ -30,7 +30,7 @@ async def run_once(
     target: str,
     form: BaseModel,
     work: Callable[[OnCommit[str]], T],
-    read: Callable[[Bank, str], T],
+    read: Callable[[str], T],
 ) -> T:
     """Run the work in the compute pool. `target` is what the URL names, which is as much the payload as the form."""
     if key is None:
@@ -38,7 +38,7 @@ async def run_once(
 
     def keyed() -> T:
         payload = json.dumps([type(form).__name__, target, dict(form)], default=_stand_in).encode()
-        return once(bank, actor, key, payload, work, read)
+        return bank.idempotency.once(actor, key, payload, work, read)
 
     return await bank.pool.run(keyed)
 

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Histogram, Metric, ProcessColle
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from app.services.audit.events import read_overview, read_totals
+from app.services.audit.overview import read_overview, read_totals
 from app.services.installation.bank import Bank
 
 _BUCKETS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 15)
@@ -29,7 +29,7 @@ class Metrics(Collector):
         self._latency.labels(route, status).observe(seconds)
 
     def collect(self) -> Iterator[Metric]:
-        overview, (totals, jobs) = read_overview(self._bank, 1), read_totals(self._bank)
+        overview, (totals, jobs) = read_overview(self._bank.ledger, 1), read_totals(self._bank.ledger)
         decisions = CounterMetricFamily("countersign_decisions", "Validations on all servers.", labels=["decision"])
         for decision in ("accept", "review", "reject"):
             decisions.add_metric([decision], totals.get(decision, 0))

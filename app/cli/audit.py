@@ -15,7 +15,7 @@ def print_checkpoint() -> None:
     from app.services.audit.events import checkpoint
 
     with opened(create=False) as bank:
-        typer.echo(checkpoint(bank))
+        typer.echo(checkpoint(bank.ledger))
 
 
 @cli.command()
@@ -32,9 +32,9 @@ def verify(
         fail("The checkpoint must be as `countersign audit checkpoint` printed it.")
     with opened(create=False) as bank:
         count = 0
-        for fault in bank.audit_log.faults(earlier):
+        for fault in bank.ledger.audit_log.faults(earlier):
             typer.echo(fault)
             count += 1
         if count:
             fail(f"The audit log has been tampered with: {count} findings.")
-        typer.echo(f"The audit log is intact. Checkpoint: {events.checkpoint(bank)}")
+        typer.echo(f"The audit log is intact. Checkpoint: {events.checkpoint(bank.ledger)}")

@@ -15,22 +15,22 @@ def batch(
     document: Annotated[Literal["signature", "cheque"], typer.Option(help="What a ZIP's images show.")] = "signature",
 ) -> None:
     """Validate every item of a file. Interrupted, it goes on where it was when it is run again."""
-    from app.services.batches.submitting import export_items, read_batch, submit_batch
+    from app.services.batches.results import export_items, read_batch
     from app.services.installation import background
 
     if output and (output.suffix not in (".csv", ".jsonl") or not output.parent.is_dir()):
         fail("--output must end in .csv or .jsonl, in a folder that exists.")
     with opened(create=False) as bank, file.open("rb") as source:
-        state = submit_batch(bank, operator(), source, document)
+        state = bank.submit_batch(operator(), source, document)
         with progress() as bar, background.running(bank, bank.settings.workers):
             task = bar.add_task("Validating", total=state.total, completed=state.processed)
             while state.status == "running":
                 time.sleep(0.1)
-                state = read_batch(bank, state.id)
+                state = read_batch(bank.ledger, state.id)
                 bar.update(task, completed=state.processed)
         if output:
             with private_file(output) as results:
-                lines = export_items(bank, operator(), state.id, "csv" if output.suffix == ".csv" else "jsonl")
+                lines = export_items(bank.ledger, operator(), state.id, "csv" if output.suffix == ".csv" else "jsonl")
                 results.writelines(line.encode() for line in lines)
     typer.echo(
         f"Batch {state.id} is {state.status}: {state.total} items, {state.accept} accepted, {state.review} for review, "

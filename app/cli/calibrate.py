@@ -55,7 +55,7 @@ def calibrate(
         folders, writers = find_writers(folder) if folder else [], []
         if outcomes:
             with opened(create=False) as bank, progress() as bar:
-                confirmed = bar.track(confirmed_outcomes(bank), description="Reading outcomes")
+                confirmed = bar.track(confirmed_outcomes(bank.ledger), description="Reading outcomes")
                 writers += [Writer.of(_OUTCOMES, *signatory) for signatory in confirmed]
         with progress() as bar:
             writers += [read_writer(path) for path in bar.track(folders, description="Reading writers")]

@@ -35,10 +35,12 @@ def import_accounts(
         archive = Folder(source) if source.is_dir() else Zip(stack.enter_context(source.open("rb")))
         report_file = report and stack.enter_context(private_file(report))
         with progress() as bar:
-            importer = Importer(bank, operator(), archive, method, Reading(dpi=dpi), dry_run)
-            outcomes = list(bar.track(importer.run(), description="Importing"))
+            importer = Importer(bank.ledger, bank.examiner, operator(), archive, method, Reading(dpi=dpi), dry_run)
+            outcomes = list(bar.track(importer.run(bank.settings.workers), description="Importing"))
             if exclusive_balls and not dry_run:
-                steps = exclude_one_another(bank, [one.account for one in outcomes if one.outcome != "failed"])
+                steps = exclude_one_another(
+                    bank.ledger, bank.examiner, [one.account for one in outcomes if one.outcome != "failed"]
+                )
                 for _ in bar.track(steps, description="Parting the balls"):
                     pass
         if report_file:
@@ -79,7 +81,7 @@ def export_accounts(
             (folder / name).write_bytes(data)
 
         with progress() as bar, (folder / EXPORT_INDEX).open("w", encoding="utf-8") as index:
-            for card in bar.track(export_cards(bank, operator(), write_image), description="Exporting"):
+            for card in bar.track(export_cards(bank.ledger, operator(), write_image), description="Exporting"):
                 index.write(card.model_dump_json() + "\n")
                 count += 1
         made = folder

@@ -27,7 +27,7 @@ def demo(
             typer.echo("\nThese signatures are generated, so they say nothing about accuracy on real ones.")
         return
     with opened() as bank:
-        if list_accounts(bank, AccountFilter(limit=1)).items:
+        if list_accounts(bank.ledger, bank.lockout_rule, AccountFilter(limit=1)).items:
             fail("This installation has accounts. --fill only fills an empty one.")
         folder = bank.settings.data_dir / "demo"
         keys = fill_installation(bank, folder)

@@ -23,5 +23,7 @@ def rotate() -> None:
     from app.services.installation.encryption import rotate_key
 
     with opened(create=False) as bank:
-        count = rotate_key(bank, operator(), os.environ.get("COUNTERSIGN_NEW_ENCRYPTION_KEY") or None)
+        count = rotate_key(
+            bank.ledger, bank.settings, operator(), os.environ.get("COUNTERSIGN_NEW_ENCRYPTION_KEY") or None
+        )
     typer.echo(f"{count} data keys are under the new key. Restart every server and worker with it.")

@@ -27,24 +27,19 @@ def create(
     except ValidationError:
         fail("NAME must be one line of 1 to 200 characters.")
     with opened() as bank:
-        typer.echo(create_key(bank, operator(), request).key)
+        typer.echo(create_key(bank.ledger, operator(), request).key)
 
 
 @cli.command("list")
 def list_all() -> None:
     """One key a line: id, role, state and name."""
+    from app.domain.paging import every_item
     from app.services.access.keys import list_keys
-    from app.storage.paging import Paging
 
     with opened(create=False) as bank:
-        cursor = None
-        while True:
-            page = list_keys(bank, Paging(cursor=cursor, limit=500))
-            for key in page.items:
-                expiry = f"until {key.expires_at:%Y-%m-%d %H:%M}" if key.expires_at else "active"
-                typer.echo("\t".join([key.id, key.role, "revoked" if key.revoked_at else expiry, key.person]))
-            if (cursor := page.next_cursor) is None:
-                return
+        for key in every_item(lambda paging: list_keys(bank.ledger, paging)):
+            expiry = f"until {key.expires_at:%Y-%m-%d %H:%M}" if key.expires_at else "active"
+            typer.echo("\t".join([key.id, key.role, "revoked" if key.revoked_at else expiry, key.person]))
 
 
 @cli.command()
@@ -53,4 +48,4 @@ def revoke(key_id: Annotated[str, typer.Argument(help="From `keys list`.")]) -> 
     from app.services.access.keys import revoke_key
 
     with opened(create=False) as bank:
-        typer.echo(f"Revoked {revoke_key(bank, operator(), key_id).id}.")
+        typer.echo(f"Revoked {revoke_key(bank.ledger, operator(), key_id).id}.")

@@ -49,7 +49,7 @@ def worker() -> None:
     from app.services.installation import background
 
     with opened(create="COUNTERSIGN_DATABASE_URL" in os.environ) as bank:  # It may start before the first server.
-        if bank.database.embedded:
+        if bank.settings.self_contained:
             fail("On SQLite the server runs the jobs. Set COUNTERSIGN_DATABASE_URL to use workers.")
         _get_ready(bank)
         if hasattr(os, "nice"):
@@ -75,18 +75,18 @@ def _get_ready(bank: "Bank") -> None:
 
     configure_logs(bank.settings.log_level)
     _log.info("warming up; the very first start compiles the kernels, which can take a minute")
-    warm_up(bank.calibration)
+    warm_up(bank.examiner.calibration)
     gc.freeze()  # Or each full collection walks every imported module, and some request waits for that.
 
 
 def _first_key(bank: "Bank") -> None:
+    from app.domain.paging import Paging
     from app.services.access.keys import NewKey, create_key, list_keys
-    from app.storage.paging import Paging
 
-    if list_keys(bank, Paging(limit=1)).items:
+    if list_keys(bank.ledger, Paging(limit=1)).items:
         return
-    if bank.database.embedded:
-        issued = create_key(bank, operator(), NewKey(person="admin", role="admin"))
+    if bank.settings.self_contained:
+        issued = create_key(bank.ledger, operator(), NewKey(person="admin", role="admin"))
         typer.echo(f"The admin key, shown only this once: {issued.key}")
     else:  # In production this output is a log, and logs hold no keys.
         typer.echo("There is no key yet. Make one: countersign keys create --role admin NAME")

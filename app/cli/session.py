@@ -27,10 +27,9 @@ def fail(message: str) -> NoReturn:
 @contextmanager
 def opened(settings: "Settings | None" = None, create: bool = True) -> Iterator["Bank"]:
     """The installation. Without `create`, a mistyped folder is an error rather than a new, empty bank."""
-    from sqlalchemy.exc import DBAPIError, TimeoutError
-
     from app.services.installation.bank import Bank
     from app.settings import read_settings
+    from app.storage.database import ERRORS
 
     try:
         settings = settings or read_settings()
@@ -39,7 +38,7 @@ def opened(settings: "Settings | None" = None, create: bool = True) -> Iterator[
             yield bank
         finally:
             bank.close()
-    except (DBAPIError, TimeoutError) as error:
+    except ERRORS as error:
         fail(f"The database cannot be used: {getattr(error, 'orig', error)}")
     except (Misconfigured, Refusal, OSError) as error:
         fail(str(error))

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from pydantic import Field
 
+from app.domain.errors import Invalid
 from app.domain.terms import Amount, Currency, Strict
 
 
@@ -43,14 +44,14 @@ class Policy(Strict):
         rules, amount = self._rules(amount, currency)
         return any(rule.review_above is not None and amount > rule.review_above for rule in rules)
 
-    def idle_band(self, calibrated: float) -> str | None:
-        """Why a `stricter` band would do nothing, if one would."""
+    def check_stricter_than(self, calibrated: float) -> None:
+        """Refuse a `stricter` band that would do nothing."""
         for currency, rules in self.amounts.items():
             for band in rules.stricter:
                 below = (o.false_accept_rate for o in rules.stricter if o is not band and o.above <= band.above)
                 if band.false_accept_rate >= (rate := min([calibrated, *below])):
-                    return f"Above {band.above:f} {currency} the rate is {rate:g} already. A stricter one is lower."
-        return None
+                    message = f"Above {band.above:f} {currency} the rate is {rate:g} already. A stricter one is lower."
+                    raise Invalid("not_stricter", message, "policy")
 
     def _rules(self, amount: Decimal | None, currency: str | None) -> tuple[list[AmountRules], Decimal]:
         """An amount that is missing, or in a currency with no rules, counts as the largest there is."""

@@ -42,14 +42,21 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Reason(BaseModel):
-    """A finding: a code for programs and a sentence for a teller."""
+class Rectangle(BaseModel):
+    """In the pixels of the upright page."""
 
-    model_config = ConfigDict(frozen=True)
+    x: int
+    y: int
+    width: int
+    height: int
 
-    code: str
-    message: str
-    subject_id: str | None = Field(None, description="The sample, validation or signatory that the message names.")
+
+class Placed(BaseModel):
+    """Where a signature was found, and at what resolution."""
+
+    box: Rectangle
+    dpi: float
+    dpi_assumed: bool = Field(description="The file gave no believable resolution. Only Manhattan D depends on it.")
 
 
 def strictest(*decisions: Decision) -> Decision:

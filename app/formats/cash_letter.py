@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import IO
 
 from app.domain.errors import Invalid
-from app.domain.terms import Reason
+from app.domain.reasons import Reason
 from app.formats.control_totals import CONTROLS, ControlTotals
 from app.formats.items import Item, identifier
 from app.formats.on_us import Drawn, readings

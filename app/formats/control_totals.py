@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import product
 
 from app.domain.errors import Invalid
-from app.domain.terms import Reason
+from app.domain.reasons import Reason
 from app.formats.x9_records import Record
 
 # For each control record: its scope, and where its item count and its amount are.

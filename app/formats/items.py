@@ -6,7 +6,8 @@ from decimal import Decimal
 from pydantic import TypeAdapter, ValidationError
 
 from app.domain.errors import Invalid
-from app.domain.terms import Identifier, Reason
+from app.domain.reasons import Reason
+from app.domain.terms import Identifier
 from app.imaging.ink import Document
 
 _IDENTIFIER: TypeAdapter[str] = TypeAdapter(Identifier)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from app.domain.errors import Invalid
-from app.domain.terms import Reason
+from app.domain.reasons import Reason
 from app.formats.archive import Zip
 from app.formats.items import Item
 from app.formats.manifest import Manifest, account_of, amount_of, find_manifest

@@ -5,7 +5,7 @@ import math
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -26,6 +26,9 @@ class BadCalibration(ValueError):
 class Thresholds(NamedTuple):
     accept: float
     reject: float
+
+    def decide(self, score: float) -> Literal["accept", "review", "reject"]:
+        return "accept" if score >= self.accept else "reject" if score < self.reject else "review"
 
 
 class _Checked(BaseModel):
@@ -83,6 +86,9 @@ class Calibration(_Checked):
         """A digest of the contents, so that even a file edited by hand cannot pass for another."""
         unfitted = {"identification"} - self.model_fields_set
         return hashlib.sha256(self.model_dump_json(exclude=unfitted).encode()).hexdigest()[:12]
+
+    def weigh(self, questioned: strokes.Strokes, template: strokes.Template) -> strokes.Evidence:
+        return strokes.weigh(questioned, template, self.tier(len(template.references)).fusion)
 
     def tier(self, references: int) -> Tier:
         if references < len(self._ladder):

@@ -1,68 +1,31 @@
-"""Doing a thing once: under an idempotency key, and when others change its footing meanwhile."""
+"""Image work stays outside transactions, so a use case checks at its write that what it read still holds."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
-from typing import TypeVar
+from functools import wraps
+from typing import ParamSpec, TypeVar
 
-from sqlalchemy import Connection, bindparam, insert, select
-from sqlalchemy.exc import IntegrityError
+from app.domain.errors import Busy, Stale
+from app.storage.database import Connection
 
-from app.domain.errors import Busy, Conflict, Invalid, Stale
-from app.domain.roles import Actor
-from app.services.installation.bank import Bank
-from app.storage.tables import idempotency_keys
-
+P = ParamSpec("P")
 T = TypeVar("T")
 OnCommit = Callable[[Connection, T], None]  # Joins a use case's transaction, and is given what it made.
-KEPT_FOR = timedelta(days=30)
-_ATTEMPTS = 12
-_FIND = select(idempotency_keys).where(idempotency_keys.c.key == bindparam("key"))
-_KEEP = insert(idempotency_keys)
+_MOST_TRIES = 12
 
 
 def nothing_more(connection: Connection, made: object) -> None:
     pass
 
 
-def until_fresh(attempt: Callable[[], T]) -> T:
-    """Image work stays outside transactions, so what it was based on is checked at the write."""
-    for _ in range(_ATTEMPTS):
-        with suppress(Stale):
-            return attempt()
-    raise Busy("contended", "Others keep changing this profile, and nothing was stored. Send the request again.")
+def until_fresh(use_case: Callable[P, T]) -> Callable[P, T]:
+    """Start the use case again whenever it raises `Stale`."""
 
+    @wraps(use_case)
+    def trying(*args: P.args, **kwargs: P.kwargs) -> T:
+        for _ in range(_MOST_TRIES):
+            with suppress(Stale):
+                return use_case(*args, **kwargs)
+        raise Busy("contended", "Others keep changing this profile, and nothing was stored. Send the request again.")
 
-def once(
-    bank: Bank,
-    actor: Actor,
-    key: str,
-    payload: bytes,
-    work: Callable[[OnCommit[str]], T],
-    read: Callable[[Bank, str], T],
-) -> T:
-    """Do the work, unless this person has already had it done under this key. The work reports its id on commit."""
-    scope, digest = bank.cipher.mac(f"{actor.person}\n{key}".encode()), bank.cipher.mac(payload)
-
-    def earlier() -> T | None:
-        with bank.database.read() as connection:
-            row = connection.execute(_FIND, {"key": scope}).first()
-        if row and row.payload != digest:
-            raise Invalid("idempotency_key_reused", "This key was used for a different request.", "Idempotency-Key")
-        return read(bank, row.resource_id) if row else None
-
-    def keep(connection: Connection, made: str) -> None:
-        connection.execute(_KEEP, {"key": scope, "payload": digest, "resource_id": made, "created_at": bank.now()})
-
-    if (answer := earlier()) is not None:
-        return answer
-    if bank.in_flight.setdefault(scope, keep) is not keep:
-        raise Conflict("request_in_flight", "A request with this Idempotency-Key is still running. Retry shortly.")
-    try:
-        return work(keep)
-    except (IntegrityError, Conflict):  # Its twin may have won on another server.
-        if (answer := earlier()) is not None:
-            return answer
-        raise
-    finally:
-        del bank.in_flight[scope]
+    return trying

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from app.storage.database import SEALING_LOCK, AnyRow, Database
-from app.storage.tables import audit_events, audit_head, tallies
+from app.storage.database import Database
+from app.storage.rows import SEALING_LOCK, AnyRow, take_turn, upsert
+from app.storage.tables import audit_events, audit_head, daily_totals
 from app.storage.vault import Cipher
 
 _AT_ONCE = 2000
@@ -62,7 +63,7 @@ class AuditLog:
                 if connection.execute(_UNSEALED.limit(1)).first() is None:
                     return
             with self._database.write() as connection:
-                self._database.take_turn(connection, SEALING_LOCK)
+                take_turn(connection, SEALING_LOCK)
                 events = connection.execute(_UNSEALED.limit(_AT_ONCE)).all()
                 if events:
                     self._chain(connection, list(events))
@@ -115,9 +116,9 @@ class AuditLog:
         connection.execute(update(audit_events).where(audit_events.c.id == bindparam("event")), seals)
         self._move_head(connection, head)
         for (day, name), total in totals.items():
-            row = self._database.upsert(tallies).values(day=day, name=name, total=total)
+            row = upsert(connection, daily_totals).values(day=day, name=name, total=total)
             connection.execute(
-                row.on_conflict_do_update(index_elements=["day", "name"], set_={"total": tallies.c.total + total})
+                row.on_conflict_do_update(index_elements=["day", "name"], set_={"total": daily_totals.c.total + total})
             )
 
     def _signed_head(self, connection: Connection) -> Checkpoint | None:

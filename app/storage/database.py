@@ -1,4 +1,7 @@
-"""Connections and transactions, alike on SQLite and PostgreSQL. Every wait has a limit."""
+"""Connections and transactions, alike on SQLite and PostgreSQL. Every wait has a limit.
+
+Rows are locked in one order, or two transactions could wait for each other: a review, its account, signatories by id.
+"""
 
 import sqlite3
 import threading
@@ -7,11 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Row, Table, create_engine, event, exc, func, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import URL, Connection, create_engine, event, exc
 
-AnyRow = Row[*tuple[Any, ...]]
-SEALING_LOCK, MIGRATION_LOCK, POLICY_LOCK = range(0x4353_0001, 0x4353_0004)
+__all__ = ["ERRORS", "Connection", "Database", "is_outage"]  # A use case passes a connection on, and never uses it.
+ERRORS = exc.DBAPIError, exc.TimeoutError
 _POOL_SECONDS = 5
 _SQLITE_LOCK_SECONDS = 5
 _CHECKPOINT_SECONDS = 0.1  # Writers wait meanwhile.
@@ -68,14 +70,6 @@ class Database:
         writing = self._last_write_failed
         with self.write() if writing else self.read() as connection:
             connection.exec_driver_sql("DELETE FROM jobs WHERE id < 0" if writing else "SELECT 1 FROM jobs LIMIT 1")
-
-    def take_turn(self, connection: Connection, lock: int) -> None:
-        """Exclude other holders of this lock until the transaction ends. SQLite has one writer anyway."""
-        if not self.embedded:
-            connection.execute(select(func.pg_advisory_xact_lock(lock)))
-
-    def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
-        return sqlite.insert(table) if self.embedded else postgresql.insert(table)
 
     def forget_deleted(self) -> bool:
         """Empty SQLite's log, which holds old copies of pages and so destroyed keys. False while a backup needs it."""

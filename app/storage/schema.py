@@ -1,12 +1,15 @@
 """Bring a database to the current schema."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect, text
 
 from app.domain.errors import Misconfigured
-from app.storage.database import MIGRATION_LOCK, Database
+from app.storage.database import Database
+from app.storage.rows import MIGRATION_LOCK, take_turn
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -21,14 +24,23 @@ def exists(database: Database) -> bool:
         return _revision(connection) is not None
 
 
+@contextmanager
+def setting_up(database: Database) -> Iterator[Connection]:
+    """A transaction that processes which start together take in turn."""
+    with database.write(patient=True) as connection:
+        take_turn(connection, MIGRATION_LOCK)
+        yield connection
+
+
 def migrate(database: Database) -> None:
+    if database.embedded:
+        database.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with database.read() as connection:
         if _revision(connection) == HEAD:
             return
     from alembic import command, util  # Slow to import, and seldom needed.
 
-    with database.write(patient=True) as connection:
-        database.take_turn(connection, MIGRATION_LOCK)
+    with setting_up(database) as connection:
         try:
             command.upgrade(alembic_config(connection), "head")
         except util.CommandError as error:

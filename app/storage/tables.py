@@ -1,7 +1,5 @@
 """The schema. The migrations in alembic/ build it, and a test holds the two equal."""
 
-import secrets
-import time
 from datetime import UTC, datetime
 
 from sqlalchemy import (
@@ -34,11 +32,6 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
-
-
-def new_id(kind: str) -> str:
-    """Sorted by time, so that ids serve as cursors and indexes grow at one end."""
-    return f"{kind}_{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
 
 
 Id = String().with_variant(String(collation="C"), "postgresql")  # Byte order, so that a prefix is a range.
@@ -120,12 +113,12 @@ images = Table(
     # The next five serve to find copies.
     Column("original_id", Id),  # The sample or validation that first showed this ink.
     Column("fingerprint", LargeBinary, index=True),
-    Column("shelf", Text),
+    Column("shelf", Text, key="remembered_as"),
     Column("landmarks", LargeBinary),
     Column("recipe", Text, nullable=False, server_default=""),
     Column("bitmap", LargeBinary, nullable=False),
     Index(None, "signatory_id", "ordinal", unique=True),
-    Index(None, "signatory_id", "shelf", "ordinal"),
+    Index(None, "signatory_id", "remembered_as", "ordinal"),
 )
 
 samples = Table(
@@ -268,7 +261,7 @@ audit_head = Table(
     Column("mac", LargeBinary, nullable=False),
 )
 
-tallies = Table(
+daily_totals = Table(
     "tallies",
     metadata,
     Column("day", Date, primary_key=True),

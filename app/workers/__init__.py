@@ -1,1 +1,1 @@
-"""The local compute pool, and the job queue."""
+"""The compute pool, and its memory."""

@@ -102,7 +102,7 @@ def test_a_retry_while_the_first_request_is_in_flight_is_a_409(branch, held):
     branch.teller.open("A", 1)
     with ThreadPoolExecutor() as pool:
         first = pool.submit(branch.teller.validate, "A", genuine(1, 10), key="k")
-        eventually(lambda: branch.bank.in_flight)
+        eventually(lambda: branch.bank.idempotency.in_flight)
         assert refused(branch.teller.upload(PATH, {"image": [genuine(1, 10)]}, "k")) == (409, "request_in_flight")
         held.set()
         assert first.result() == branch.teller.validate("A", genuine(1, 10), key="k")

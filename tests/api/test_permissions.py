@@ -45,7 +45,7 @@ def test_every_route_answers_every_role_and_no_key_as_the_table_says(branch):
 
 
 def test_a_key_is_stored_as_a_hash_and_stops_working_when_revoked_or_expired(branch):
-    tomorrow = branch.bank.now().replace(year=branch.bank.now().year + 1, day=1).isoformat()
+    tomorrow = branch.bank.ledger.now().replace(year=branch.bank.ledger.now().year + 1, day=1).isoformat()
     issued = [ok(branch.admin.post("/keys", {"person": "p", "role": "teller", "expires_at": tomorrow})) for _ in "12"]
     first, second = (Caller(branch.http, key["key"]) for key in issued)
     assert first.read("/me")["role"] == "teller"

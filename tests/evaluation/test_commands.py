@@ -97,7 +97,7 @@ def test_calibrate_joins_a_folder_to_the_banks_outcomes_in_a_file_that_the_servi
     countersign("calibrate", tmp_path / "set", "--outcomes", "--output", output, *LOOSE, env=env)
     calibration = load_calibration(output)
     assert (calibration.fitted_on, calibration.false_accept_rate) == ({"confirmed outcomes": 1, "set": 19}, 0.1)
-    assert start(calibration_file=output).bank.calibration.version == calibration.version
+    assert start(calibration_file=output).bank.examiner.calibration.version == calibration.version
 
 
 def test_bad_input_is_refused_with_the_cause(folder, tmp_path, monkeypatch):

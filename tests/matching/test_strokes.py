@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from app.matching.calibration import load_calibration
-from app.matching.strokes import Strokes, build_template, cues, describe, pairing, surroundings, weigh
+from app.matching.strokes import Strokes, build_template, cues, describe, pairing, surroundings
 from app.matching.strokes.features import UNIT
 from app.synthetic.signatures import Signer
 
@@ -30,7 +30,7 @@ def template(signer, count=4, forgeries=()):
 
 
 def score(strokes, against):
-    return weigh(strokes, against, CALIBRATION).score
+    return CALIBRATION.weigh(strokes, against).score
 
 
 def resized(pixels, x, y):
@@ -83,18 +83,18 @@ def test_the_route_that_a_signature_took_does_not_change_the_decision(route):
 
 def test_the_cues_add_up_to_the_score_and_say_which_way_they_point():
     own = template(1, forgeries=[forgery(1, 1)])
-    good, bad = (weigh(strokes, own, CALIBRATION) for strokes in (genuine(1, 10), forgery(1, 0)))
+    good, bad = (CALIBRATION.weigh(strokes, own) for strokes in (genuine(1, 10), forgery(1, 0)))
     for evidence in (good, bad):
         assert evidence.score == pytest.approx(sum(cue.contribution for cue in evidence.cues))
     for meaning, pro, contra in zip(cues.CUES, good.cues, bad.cues, strict=False):
         assert (pro.message, contra.message) == (meaning.agrees, meaning.differs)
         assert pro.usual == contra.usual
         assert pro.value < contra.value
-    assert {cue.usual for cue in weigh(genuine(1, 10), template(1, 1), CALIBRATION).cues} == {None}
+    assert {cue.usual for cue in CALIBRATION.weigh(genuine(1, 10), template(1, 1)).cues} == {None}
 
 
 def test_a_copy_of_a_reference_names_it_and_scores_best():
-    evidence = weigh(genuine(1, 2), template(1), CALIBRATION)
+    evidence = CALIBRATION.weigh(genuine(1, 2), template(1))
     assert evidence.nearest == 2
     assert evidence.distances[2] < 0.02 < min(evidence.distances[:2])
     assert evidence.score > max(score(genuine(1, number), template(1)) for number in range(10, 15))
@@ -127,7 +127,7 @@ def test_a_stored_template_gives_the_same_evidence_and_compiles_nothing_more(cou
     fresh = template(1, count)
     stored = [Strokes.from_bytes(reference.to_bytes()) for reference in fresh.references]
     again = build_template(stored, [], fresh.baseline)
-    assert weigh(genuine(1, 10), again, CALIBRATION) == weigh(genuine(1, 10), fresh, CALIBRATION)
+    assert CALIBRATION.weigh(genuine(1, 10), again) == CALIBRATION.weigh(genuine(1, 10), fresh)
     assert again.nbytes == fresh.nbytes
     assert len(pairing._nearest.signatures) == len(cues._of_pair.signatures) == 1
 

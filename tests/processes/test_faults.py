@@ -32,7 +32,7 @@ def check_each_item_was_validated_once(branch, batch):
         batch_items, batch_items.c.validation_id == validations.c.id
     )
     assert branch.rows(linked) == [(ITEMS,)]
-    assert list(branch.bank.audit_log.faults()) == []
+    assert list(branch.bank.ledger.audit_log.faults()) == []
 
 
 @pytest.mark.parametrize("database", ["postgresql"])
@@ -78,12 +78,12 @@ def test_without_its_database_the_service_answers_503_and_then_recovers_by_itsel
 @pytest.mark.parametrize("database", ["sqlite"])
 def test_a_full_disk_gives_503_and_no_accept_and_then_recovery(branch):
     branch.teller.open("A", 1)
-    with branch.bank.database.read() as connection:  # The pool hands this same connection out next.
+    with branch.bank.ledger.database.read() as connection:  # The pool hands this same connection out next.
         connection.exec_driver_sql("PRAGMA max_page_count=1")
     replies = [branch.teller.upload("/accounts/A/validations", {"image": [genuine(1, n)]}) for n in range(10, 16)]
     assert refused(replies[-1]) == (503, "storage_unavailable")
     assert branch.counts()["validations"] == sum(reply.is_success for reply in replies)
-    with branch.bank.database.read() as connection:
+    with branch.bank.ledger.database.read() as connection:
         connection.exec_driver_sql("PRAGMA max_page_count=100000")
     assert branch.teller.validate("A", genuine(1, 15))["decision"] == "accept"
 
@@ -135,7 +135,7 @@ def test_while_another_process_holds_sqlite_writes_get_503_and_the_server_is_not
     monkeypatch.setattr("app.storage.database._SQLITE_LOCK_SECONDS", 0.2)
     branch, other = start(), start()
     branch.teller.open("A", 1)
-    with other.bank.database.write():
+    with other.bank.ledger.database.write():
         reply = branch.teller.upload("/accounts/A/validations", {"image": [genuine(1, 10)]})
         assert refused(reply) == refused(branch.http.get("/readyz")) == (503, "storage_unavailable")
         assert branch.teller.read("/accounts/A")["status"] == "open"

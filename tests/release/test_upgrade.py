@@ -78,7 +78,7 @@ def test_every_record_reads_as_it_did_and_the_audit_chain_verifies(branch, relea
     for validation in branch.admin.every("/accounts/sole/validations"):
         assert branch.admin.get(f"/validations/{validation['id']}/dispute").text.count("data:image/png") == 5
     branch.upkeep()
-    assert list(branch.bank.audit_log.faults(Checkpoint.parse(released["checkpoint"]))) == []
+    assert list(branch.bank.ledger.audit_log.faults(Checkpoint.parse(released["checkpoint"]))) == []
 
 
 def test_the_work_in_hand_is_finished(branch):

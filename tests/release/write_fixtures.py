@@ -41,7 +41,9 @@ def fill(branch):
     bands = [{"up_to": "1000.00", "rules": [{"signatories": 1}]}, {"rules": [{"signatories": "all"}]}]
     mandate = {"signatories": ["P1", "P2"], "bands": bands, "currency": "USD"}
     ok(teller.post("/accounts", {"account_id": "joint", "mandate": mandate}))
-    branch.adopt(amounts={"USD": {"review_above": "90000", "stricter": [{"above": "9000", "false_accept_rate": 0.001}]}})
+    branch.adopt(
+        amounts={"USD": {"review_above": "90000", "stricter": [{"above": "9000", "false_accept_rate": 0.001}]}}
+    )
     ok(admin.request("PUT", "/signatories/P2/legal-hold"))
 
     branch.system.validate("sole", SIGNATURES["paid"], key="paid", transaction_id="7", amount="10.00", currency="USD")
@@ -77,7 +79,7 @@ def everything_read(branch):
         paths += [f"/signatories/{person['id']}{part}" for part in ("", "/samples")]
     paths += [f"/batches/{batch['id']}/items" for batch in admin.every("/batches")]
     return {
-        "written_at": branch.bank.now().isoformat(),
+        "written_at": branch.bank.ledger.now().isoformat(),
         "keys": {role: branch.caller(role).key for role in ("system", "teller", "supervisor", "admin")},
         "checkpoint": admin.read("/audit/checkpoint")["checkpoint"],
         "answers": {path: ok(admin.request("GET", path)) for path in paths},

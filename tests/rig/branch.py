@@ -11,8 +11,8 @@ from sqlalchemy import delete, func, select, text
 from app.api.application import create_app
 from app.domain.roles import SCHEDULER
 from app.services.access.keys import NewKey, create_key
-from app.services.installation.background import perform
 from app.services.installation.bank import Bank
+from app.services.installation.jobs import Jobs
 from app.storage.jobs.queue import Job
 from app.storage.tables import jobs, metadata
 from tests.rig.caller import Caller, ok
@@ -45,7 +45,7 @@ class Branch:
     admin = property(lambda self: self.caller("admin"))
 
     def _new_caller(self, role, person=None):
-        return Caller(self.http, create_key(self.bank, SCHEDULER, NewKey(person=person or role, role=role)).key)
+        return Caller(self.http, create_key(self.bank.ledger, SCHEDULER, NewKey(person=person or role, role=role)).key)
 
     def wait(self, **span):
         self.ahead += timedelta(**span)
@@ -61,26 +61,26 @@ class Branch:
         for _ in range(most):
             if (job := self._take_job()) is None:
                 return
-            perform(self.bank, Job(*job, tries=1))
+            Jobs(self.bank).perform(Job(*job, tries=1))
 
     def upkeep(self):
-        perform(self.bank, Job("upkeep", {}, 1))
+        Jobs(self.bank).perform(Job("upkeep", {}, 1))
         self.run_jobs()
 
     def rows(self, query):
-        with self.bank.database.read() as connection:
+        with self.bank.ledger.database.read() as connection:
             return connection.execute(query).all()
 
     def execute(self, statement):
-        with self.bank.database.write() as connection:
+        with self.bank.ledger.database.write() as connection:
             connection.execute(statement)
 
     def counts(self):
         return {name: self.rows(select(func.count()).select_from(t))[0][0] for name, t in metadata.tables.items()}
 
     def _take_job(self):
-        with self.bank.database.write() as connection:
-            if self.bank.database.embedded:
+        with self.bank.ledger.database.write() as connection:
+            if self.bank.ledger.database.embedded:
                 first = delete(jobs).where(jobs.c.id == select(func.min(jobs.c.id)).scalar_subquery())
                 return connection.execute(first.returning(jobs.c.name, jobs.c.arguments)).first()
             first = "DELETE FROM procrastinate_jobs WHERE id = (SELECT min(id) FROM procrastinate_jobs)"

@@ -31,15 +31,15 @@ def meanwhile(monkeypatch):
     """Do something after a validation has judged its signature, and before it writes."""
 
     def arrange(interruption):
-        judge = validating.judge_signature
+        judge = validating.judge_signatures
 
         def interrupted(*arguments):
             judged = judge(*arguments)
-            monkeypatch.setattr(validating, "judge_signature", judge)
+            monkeypatch.setattr(validating, "judge_signatures", judge)
             interruption()
             return judged
 
-        monkeypatch.setattr(validating, "judge_signature", interrupted)
+        monkeypatch.setattr(validating, "judge_signatures", interrupted)
 
     return arrange
 
@@ -142,8 +142,8 @@ def test_a_contest_and_a_revoked_key_on_one_server_hold_on_the_others_next_reque
 def test_the_feed_gives_an_event_that_began_first_and_committed_last(servers):
     one, other = servers
     system, teller = other.system, other.teller
-    with one.bank.database.write() as connection:
-        one.bank.record(connection, SCHEDULER, "account.closed", "slow")
+    with one.bank.ledger.database.write() as connection:
+        one.bank.ledger.record(connection, SCHEDULER, "account.closed", "slow")
         teller.validate("A", genuine(1, 10))
         page = system.read("/events")
         assert page["items"][-1]["action"] == "validation.decided"

@@ -89,13 +89,13 @@ def test_it_works_with_another_default_isolation_and_an_idle_session_timeout(sta
 
 def test_many_cores_take_no_more_connections_than_the_setting_says(start, postgres, name):
     does_a_days_work(branch := start(workers=64, database_connections=2))
-    assert branch.bank.database.engine.pool.checkedin() == 2
+    assert branch.bank.ledger.database.engine.pool.checkedin() == 2
 
 
 def test_a_database_that_turns_read_only_gives_503_and_is_left_for_one_that_writes(branch, postgres, name):
     branch.teller.open("A", 1)
     postgres.execute(f"ALTER DATABASE {name} SET default_transaction_read_only = on")
-    branch.bank.database.close()
+    branch.bank.ledger.database.close()
     reply = branch.teller.upload(PATH, {"image": [genuine(1, 10)]})
     assert refused(reply) == refused(branch.http.get("/readyz")) == (503, "storage_unavailable")
     postgres.execute(f"ALTER DATABASE {name} RESET default_transaction_read_only")
@@ -117,7 +117,7 @@ def test_a_frozen_database_gives_503_and_not_ready_and_then_recovery(start, post
 def test_a_process_frozen_in_a_write_holds_only_its_own_account_and_not_for_long(start, branch):
     for signer, account in enumerate("AB", 1):
         branch.teller.open(account, signer)
-    frozen = start().bank.database
+    frozen = start().bank.ledger.database
     with pytest.raises(Exception, match="idle-in-transaction"), frozen.write() as connection:
         connection.execute(text("SELECT * FROM accounts WHERE id = 'A' FOR UPDATE"))
         assert refused(branch.teller.upload(PATH, {"image": [genuine(1, 10)]})) == (503, "storage_unavailable")

@@ -13,7 +13,7 @@ def test_the_migrations_build_exactly_the_tables(branch):
     def ours(name, kind, _):
         return not (kind == "table" and name.startswith("procrastinate"))
 
-    with branch.bank.database.read() as connection:
+    with branch.bank.ledger.database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts={"include_name": ours}), metadata) == []
         assert ScriptDirectory.from_config(alembic_config(connection)).get_current_head() == HEAD
 

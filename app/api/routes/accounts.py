@@ -6,13 +6,14 @@ from app.api.access import Id, Opener, Proposer, Reader, Supervisor, TheBank
 from app.api.forms import AccountForm
 from app.api.idempotency import IdempotencyKey, run_once
 from app.api.uploads import Upload
-from app.services.accounts import enrolment
-from app.services.accounts import viewing as accounts
+from app.domain.paging import Page
+from app.domain.proposals import Change
+from app.services.accounts import authority, opening, viewing
 from app.services.accounts.viewing import Account, AccountFilter, AccountProfile, AccountSummary
-from app.services.approvals import changes
-from app.services.approvals.changes import Change, MandateProposal
+from app.services.approvals import mandates
+from app.services.approvals.mandates import MandateProposal
 from app.services.retries import OnCommit
-from app.storage.paging import Page
+from app.services.validation import lockouts
 
 router = APIRouter(prefix="/v1/accounts", tags=["Accounts"])
 
@@ -27,27 +28,30 @@ async def open_account(
     """
 
     def work(on_commit: OnCommit[str]) -> Account:
-        return enrolment.open_account(bank, actor, form.account_id, form.card(), form.method, form.mandate, on_commit)
+        opening.open_account(
+            bank.ledger, bank.examiner, actor, form.account_id, form.card(), form.method, form.mandate, on_commit
+        )
+        return bank.read_account(form.account_id)
 
-    return await run_once(bank, actor, key, "", form, work, accounts.read_account)
+    return await run_once(bank, actor, key, "", form, work, bank.read_account)
 
 
 @router.get("")
 def list_accounts(bank: TheBank, _: Reader, wanted: Annotated[AccountFilter, Query()]) -> Page[AccountSummary]:
     """In order of id."""
-    return accounts.list_accounts(bank, wanted)
+    return viewing.list_accounts(bank.ledger, bank.lockout_rule, wanted)
 
 
 @router.get("/{account_id}")
 def get_account(bank: TheBank, _: Reader, account_id: Id) -> Account:
     """Its signatories, mandates and warnings."""
-    return accounts.read_account(bank, account_id)
+    return bank.read_account(account_id)
 
 
 @router.get("/{account_id}/profile")
 def get_account_profile(bank: TheBank, _: Reader, account_id: Id) -> AccountProfile:
     """Each signatory's references, with their radii and usefulness, and known forgeries."""
-    return accounts.read_profile(bank, account_id)
+    return viewing.profile_of(bank.ledger, bank.profiles, bank.read_account(account_id))
 
 
 @router.post("/{account_id}/mandates", status_code=201)
@@ -56,16 +60,18 @@ def propose_mandate(bank: TheBank, actor: Proposer, account_id: Id, request: Man
 
     409: `account_closed`, `signatory_erased`.
     """
-    return changes.propose_mandate(bank, actor, account_id, request)
+    return mandates.propose_mandate(bank.ledger, bank.profiles, actor, account_id, request)
 
 
 @router.delete("/{account_id}/lockout")
 def lift_lockout(bank: TheBank, actor: Supervisor, account_id: Id) -> Account:
     """Allow automatic acceptance again, and forget the recent failures."""
-    return accounts.lift_lockout(bank, actor, account_id)
+    lockouts.lift_lockout(bank.ledger, actor, account_id)
+    return bank.read_account(account_id)
 
 
 @router.post("/{account_id}/closure")
 def close_account(bank: TheBank, actor: Supervisor, account_id: Id) -> Account:
     """For good. Its history stays, and the retention period starts for whoever has no other account."""
-    return accounts.close_account(bank, actor, account_id)
+    authority.close_account(bank.ledger, actor, account_id)
+    return bank.read_account(account_id)

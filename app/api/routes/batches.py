@@ -6,14 +6,15 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 from starlette.datastructures import UploadFile
 
-from app.api.access import BatchReader, BatchRunner, Id, TheBank
+from app.api.access import BatchReader, BatchRunner, Id, TheBank, TheLedger
 from app.api.forms import FILE_SCHEMA
 from app.api.uploads import limited, multipart
+from app.domain.batches import Batch, BatchItem, ItemFilter
 from app.domain.errors import Invalid
+from app.domain.paging import Page, Paging
 from app.imaging.ink import Document
-from app.services.batches import submitting as batches
-from app.services.batches.submitting import MOST_BYTES, Batch, BatchItem, ItemFilter
-from app.storage.paging import Page, Paging
+from app.services.batches import ending, results
+from app.services.batches.submitting import MOST_BYTES
 
 router = APIRouter(prefix="/v1/batches", tags=["Batches"])
 _EXPORTS = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
@@ -47,27 +48,27 @@ async def submit_batch(bank: TheBank, actor: BatchRunner, request: Request) -> B
         kind: Document = "cheque" if document == "cheque" else "signature"
         # In threads of their own: a long file would hold one that a teller needs.
         source, limiter = io.BufferedReader(file.file, 1 << 16), request.app.state.batch_readers  # type: ignore[type-var]
-        return await to_thread.run_sync(batches.submit_batch, bank, actor, source, kind, limiter=limiter)
+        return await to_thread.run_sync(bank.submit_batch, actor, source, kind, limiter=limiter)
 
 
 @router.get("")
-def list_batches(bank: TheBank, _: BatchReader, paging: Annotated[Paging, Query()]) -> Page[Batch]:
+def list_batches(ledger: TheLedger, _: BatchReader, paging: Annotated[Paging, Query()]) -> Page[Batch]:
     """Newest first."""
-    return batches.list_batches(bank, paging)
+    return results.list_batches(ledger, paging)
 
 
 @router.get("/{batch_id}")
-def get_batch(bank: TheBank, _: BatchReader, batch_id: Id) -> Batch:
+def get_batch(ledger: TheLedger, _: BatchReader, batch_id: Id) -> Batch:
     """Its progress."""
-    return batches.read_batch(bank, batch_id)
+    return results.read_batch(ledger, batch_id)
 
 
 @router.get("/{batch_id}/items")
 def list_batch_items(
-    bank: TheBank, actor: BatchReader, batch_id: Id, wanted: Annotated[ItemFilter, Query()]
+    ledger: TheLedger, actor: BatchReader, batch_id: Id, wanted: Annotated[ItemFilter, Query()]
 ) -> Page[BatchItem]:
     """In the file's order."""
-    return batches.list_items(bank, actor, batch_id, wanted)
+    return results.list_items(ledger, actor, batch_id, wanted)
 
 
 @router.get(
@@ -76,19 +77,19 @@ def list_batch_items(
     responses={200: {"content": {kind: {"schema": {"type": "string"}} for kind in _EXPORTS.values()}}},
 )
 def export_batch(
-    bank: TheBank, actor: BatchReader, batch_id: Id, format: Literal["csv", "jsonl"] = "csv"
+    ledger: TheLedger, actor: BatchReader, batch_id: Id, format: Literal["csv", "jsonl"] = "csv"
 ) -> StreamingResponse:
     """Every item, with its suggested return reason."""
     headers = {"content-disposition": f'attachment; filename="{batch_id}.{format}"'}
     return StreamingResponse(
-        batches.export_items(bank, actor, batch_id, format), headers=headers, media_type=_EXPORTS[format]
+        results.export_items(ledger, actor, batch_id, format), headers=headers, media_type=_EXPORTS[format]
     )
 
 
 @router.post("/{batch_id}/cancellation")
-def cancel_batch(bank: TheBank, actor: BatchRunner, batch_id: Id) -> Batch:
+def cancel_batch(ledger: TheLedger, actor: BatchRunner, batch_id: Id) -> Batch:
     """Items already validated stay so.
 
     409: `batch_finished`.
     """
-    return batches.cancel_batch(bank, actor, batch_id)
+    return ending.cancel_batch(ledger, actor, batch_id)

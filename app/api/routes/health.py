@@ -6,7 +6,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
-from app.api.access import Reader, TheBank
+from app.api.access import Reader, TheLedger
 
 router = APIRouter(tags=["Operations"])
 _READY_SECONDS = 3
@@ -23,10 +23,10 @@ async def check_liveness() -> Health:
 
 
 @router.get("/readyz")
-async def check_readiness(bank: TheBank) -> Health:
+async def check_readiness(ledger: TheLedger) -> Health:
     """The kernels are warm and the database answers. Load alone never makes it fail."""
     # Not in the requests' threads, which may all be waiting for that database.
-    await asyncio.wait_for(asyncio.to_thread(bank.database.check), _READY_SECONDS)
+    await asyncio.wait_for(asyncio.to_thread(ledger.database.check), _READY_SECONDS)
     return Health()
 
 

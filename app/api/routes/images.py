@@ -20,13 +20,13 @@ _PNG: dict[str, Any] = {
 @router.get("/images/{image_id}", **_PNG)
 async def get_image(bank: TheBank, actor: ImageViewer, image_id: Id) -> Response:
     """Cleaned ink as PNG, by the id of a sample, of a validation's result, or of a change that proposes a reference."""
-    return Response(await bank.pool.run(evidence.show_image, bank, actor, image_id), media_type="image/png")
+    return Response(await bank.pool.run(evidence.show_image, bank.ledger, actor, image_id), media_type="image/png")
 
 
 @router.get("/images/{image_id}/overlay", **_PNG)
 async def get_overlay(bank: TheBank, actor: ImageViewer, image_id: Id) -> Response:
     """A result's signature over its nearest reference, with the strokes that differ marked."""
-    return Response(await bank.pool.run(evidence.show_overlay, bank, actor, image_id), media_type="image/png")
+    return Response(await bank.pool.run(evidence.show_overlay, bank.ledger, actor, image_id), media_type="image/png")
 
 
 @router.post("/extractions")
@@ -53,4 +53,6 @@ async def identify_signer(
 
     409: `gallery_too_large`.
     """
-    return await bank.pool.run(identify, bank, actor, form.image, form.reading(), form.search, form.measure)
+    return await bank.pool.run(
+        identify, bank.ledger, bank.examiner, actor, form.image, form.reading(), form.search, form.measure
+    )

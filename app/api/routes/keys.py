@@ -3,11 +3,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from app.api.access import Admin, Auditor, Id, Reader, TheBank
+from app.api.access import Admin, Auditor, Id, Reader, TheLedger
+from app.domain.paging import Page, Paging
 from app.domain.roles import GRANTS, Role
 from app.services.access import keys
-from app.services.access.keys import IssuedKey, Key, NewKey
-from app.storage.paging import Page, Paging
+from app.services.access.keys import IssuedKey, NewKey
+from app.storage.queries.keys import Key
 
 router = APIRouter(prefix="/v1", tags=["Keys"])
 
@@ -25,18 +26,18 @@ async def get_caller(actor: Reader) -> Caller:
 
 
 @router.post("/keys", status_code=201)
-def create_key(bank: TheBank, actor: Admin, request: NewKey) -> IssuedKey:
+def create_key(ledger: TheLedger, actor: Admin, request: NewKey) -> IssuedKey:
     """The key is in this answer only; the service keeps its hash."""
-    return keys.create_key(bank, actor, request)
+    return keys.create_key(ledger, actor, request)
 
 
 @router.get("/keys")
-def list_keys(bank: TheBank, _: Auditor, paging: Annotated[Paging, Query()]) -> Page[Key]:
+def list_keys(ledger: TheLedger, _: Auditor, paging: Annotated[Paging, Query()]) -> Page[Key]:
     """Oldest first."""
-    return keys.list_keys(bank, paging)
+    return keys.list_keys(ledger, paging)
 
 
 @router.delete("/keys/{key_id}")
-def revoke_key(bank: TheBank, actor: Admin, key_id: Id) -> Key:
+def revoke_key(ledger: TheLedger, actor: Admin, key_id: Id) -> Key:
     """It holds from the next request, on every server."""
-    return keys.revoke_key(bank, actor, key_id)
+    return keys.revoke_key(ledger, actor, key_id)

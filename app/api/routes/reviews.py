@@ -2,39 +2,40 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from app.api.access import Id, Overseer, Reader, Supervisor, TheBank
-from app.services.reviews import queue as reviews
-from app.services.reviews.queue import Resolution, Resolved, Review, ReviewFilter
-from app.storage.paging import Page
+from app.api.access import Id, Overseer, Reader, Supervisor, TheBank, TheLedger
+from app.domain.paging import Page
+from app.domain.validations.review import Review, ReviewFilter
+from app.services.reviews import queue, resolving
+from app.services.reviews.resolving import Resolution, Resolved
 
 router = APIRouter(prefix="/v1/reviews", tags=["Reviews"])
 
 
 @router.get("")
-def list_reviews(bank: TheBank, actor: Overseer, wanted: Annotated[ReviewFilter, Query()]) -> Page[Review]:
+def list_reviews(ledger: TheLedger, actor: Overseer, wanted: Annotated[ReviewFilter, Query()]) -> Page[Review]:
     """Oldest deadline first."""
-    return reviews.list_reviews(bank, actor, wanted)
+    return queue.list_reviews(ledger, actor, wanted)
 
 
 @router.get("/{validation_id}")
-def get_review(bank: TheBank, _: Reader, validation_id: Id) -> Review:
+def get_review(ledger: TheLedger, _: Reader, validation_id: Id) -> Review:
     """Every validation that was decided `review` has one, under the same id."""
-    return reviews.read_review(bank, validation_id)
+    return queue.read_review(ledger, validation_id)
 
 
 @router.put("/{validation_id}/claim")
-def claim_review(bank: TheBank, actor: Supervisor, validation_id: Id) -> Review:
+def claim_review(ledger: TheLedger, actor: Supervisor, validation_id: Id) -> Review:
     """Take it in hand for 15 minutes, or 15 more. Nobody else can resolve it meanwhile.
 
     409: `claimed`, `already_resolved`.
     """
-    return reviews.claim_review(bank, actor, validation_id)
+    return queue.claim_review(ledger, actor, validation_id)
 
 
 @router.delete("/{validation_id}/claim")
-def release_review(bank: TheBank, actor: Supervisor, validation_id: Id) -> Review:
+def release_review(ledger: TheLedger, actor: Supervisor, validation_id: Id) -> Review:
     """409: `claimed`, `already_resolved`."""
-    return reviews.release_review(bank, actor, validation_id)
+    return queue.release_review(ledger, actor, validation_id)
 
 
 @router.post("/{validation_id}/resolution")
@@ -43,4 +44,4 @@ def resolve_review(bank: TheBank, actor: Supervisor, validation_id: Id, request:
 
     409: `claimed`, `already_resolved`, `already_contested`, `account_closed`, `contested_as_forged`, `mandate_not_met`.
     """
-    return reviews.resolve_review(bank, actor, validation_id, request)
+    return resolving.resolve_review(bank.ledger, bank.lockout_rule, actor, validation_id, request)

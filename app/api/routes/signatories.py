@@ -2,18 +2,19 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
 
-from app.api.access import Admin, Id, Opener, Proposer, Reader, TheBank
+from app.api.access import Admin, Id, Opener, Proposer, Reader, TheBank, TheLedger
 from app.api.forms import CardForm, ReferenceForm
 from app.api.idempotency import IdempotencyKey, run_once
 from app.api.uploads import Upload
+from app.domain.paging import Page, Paging
+from app.domain.proposals import Change, Remark
 from app.services.accounts import enrolment, signatories
-from app.services.accounts.signatories import Signatory, SignatoryFilter, SignatoryProfile, StoredSample
-from app.services.approvals import changes, references
-from app.services.approvals.changes import Change
-from app.services.approvals.four_eyes import Remark
+from app.services.accounts.signatories import Signatory, SignatoryFilter, SignatoryProfile
+from app.services.approvals import references
+from app.services.approvals.four_eyes import read_proposal
 from app.services.retention import erasure
 from app.services.retries import OnCommit
-from app.storage.paging import Page, Paging
+from app.storage.queries.samples import StoredSample
 
 router = APIRouter(prefix="/v1", tags=["Signatories"])
 
@@ -28,9 +29,9 @@ async def enrol_signatory(
     """
 
     def work(on_commit: OnCommit[str]) -> SignatoryProfile:
-        return enrolment.enrol_signatory(bank, actor, form.card(), on_commit)
+        return bank.read_signatory(enrolment.enrol_signatory(bank.ledger, bank.examiner, actor, form.card(), on_commit))
 
-    return await run_once(bank, actor, key, "", form, work, signatories.read_signatory)
+    return await run_once(bank, actor, key, "", form, work, bank.read_signatory)
 
 
 @router.post("/signatories/checks")
@@ -38,25 +39,27 @@ async def check_card(
     bank: TheBank, actor: Opener, form: Annotated[CardForm, Depends(Upload(CardForm))]
 ) -> enrolment.CardCheck:
     """The warnings that enrolling these signatures would give, while the customer is still there. Stores nothing."""
-    return await bank.pool.run(enrolment.check_card, bank, actor, form.card())
+    return await bank.pool.run(enrolment.check_card, bank.examiner.calibration, actor, form.card())
 
 
 @router.get("/signatories")
-def list_signatories(bank: TheBank, _: Reader, wanted: Annotated[SignatoryFilter, Query()]) -> Page[Signatory]:
+def list_signatories(ledger: TheLedger, _: Reader, wanted: Annotated[SignatoryFilter, Query()]) -> Page[Signatory]:
     """All, or those with a flag: stale, often in review, or resembling another customer."""
-    return signatories.list_signatories(bank, wanted)
+    return signatories.list_signatories(ledger, wanted)
 
 
 @router.get("/signatories/{signatory_id}")
 def get_signatory(bank: TheBank, _: Reader, signatory_id: Id) -> SignatoryProfile:
     """Their profile and their accounts."""
-    return signatories.read_signatory(bank, signatory_id)
+    return bank.read_signatory(signatory_id)
 
 
 @router.get("/signatories/{signatory_id}/samples")
-def list_samples(bank: TheBank, _: Reader, signatory_id: Id, paging: Annotated[Paging, Query()]) -> Page[StoredSample]:
+def list_samples(
+    ledger: TheLedger, _: Reader, signatory_id: Id, paging: Annotated[Paging, Query()]
+) -> Page[StoredSample]:
     """Oldest first, retired ones too."""
-    return signatories.list_samples(bank, signatory_id, paging)
+    return signatories.list_samples(ledger, signatory_id, paging)
 
 
 @router.post("/signatories/{signatory_id}/references", status_code=201)
@@ -73,9 +76,13 @@ async def propose_reference(
     """
 
     def work(on_commit: OnCommit[str]) -> Change:
-        return references.propose_reference(bank, actor, signatory_id, form.image, form.reading(), form.note, on_commit)
+        return references.propose_reference(
+            bank.ledger, bank.examiner, actor, signatory_id, form.image, form.reading(), form.note, on_commit
+        )
 
-    return await run_once(bank, actor, key, signatory_id, form, work, changes.read_change)
+    return await run_once(
+        bank, actor, key, signatory_id, form, work, lambda made: read_proposal(bank.ledger, "change", made).as_change()
+    )
 
 
 @router.post("/samples/{sample_id}/confirmation", status_code=201)
@@ -84,7 +91,9 @@ async def propose_confirmation(bank: TheBank, actor: Proposer, sample_id: Id, re
 
     409: `nothing_to_confirm`.
     """
-    return await bank.pool.run(changes.propose_confirmation, bank, actor, sample_id, remark or Remark())
+    return await bank.pool.run(
+        references.propose_confirmation, bank.ledger, bank.examiner, actor, sample_id, remark or Remark()
+    )
 
 
 @router.post("/samples/{sample_id}/retirement", status_code=201)
@@ -93,7 +102,9 @@ async def propose_retirement(bank: TheBank, actor: Proposer, sample_id: Id, rema
 
     409: `too_few_references`, `already_retired`, `reverse_the_contest`.
     """
-    return await bank.pool.run(changes.propose_retirement, bank, actor, sample_id, remark or Remark())
+    return await bank.pool.run(
+        references.propose_retirement, bank.ledger, bank.examiner, actor, sample_id, remark or Remark()
+    )
 
 
 @router.put("/signatories/{signatory_id}/legal-hold")
@@ -102,13 +113,15 @@ def place_legal_hold(bank: TheBank, actor: Admin, signatory_id: Id) -> Signatory
 
     409: `signatory_erased`.
     """
-    return erasure.set_legal_hold(bank, actor, signatory_id, True)
+    erasure.hold(bank.ledger, actor, signatory_id, True)
+    return bank.read_signatory(signatory_id)
 
 
 @router.delete("/signatories/{signatory_id}/legal-hold")
 def lift_legal_hold(bank: TheBank, actor: Admin, signatory_id: Id) -> SignatoryProfile:
     """409: `signatory_erased`."""
-    return erasure.set_legal_hold(bank, actor, signatory_id, False)
+    erasure.hold(bank.ledger, actor, signatory_id, False)
+    return bank.read_signatory(signatory_id)
 
 
 @router.post("/signatories/{signatory_id}/erasure")
@@ -117,4 +130,5 @@ def erase_signatory(bank: TheBank, actor: Admin, signatory_id: Id) -> SignatoryP
 
     409: `legal_hold`, `still_a_signatory`.
     """
-    return erasure.erase(bank, actor, signatory_id)
+    erasure.erase(bank.ledger, bank.examiner.gallery, actor, signatory_id)
+    return bank.read_signatory(signatory_id)

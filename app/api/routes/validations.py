@@ -1,19 +1,21 @@
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import HTMLResponse
 
-from app.api.access import Id, Overseer, Reader, TheBank, Validator
+from app.api.access import Id, Overseer, Reader, TheBank, TheLedger, Validator
 from app.api.forms import ValidationForm
 from app.api.idempotency import IdempotencyKey, run_once
+from app.api.schemas.validations import Validation, shown_to
 from app.api.uploads import Upload
+from app.domain.paging import Page
+from app.domain.validations import validation as stored
 from app.services.audit import evidence
 from app.services.retries import OnCommit
-from app.services.validation import history as validations
-from app.services.validation.history import Validation, ValidationFilter, ValidationRecord, shown_to
+from app.services.validation import history
+from app.services.validation.history import ValidationFilter
 from app.services.validation.judging import Presentation
-from app.services.validation.validate import validate
-from app.storage.paging import Page
 
 router = APIRouter(prefix="/v1", tags=["Validations"])
 
@@ -32,30 +34,32 @@ async def validate_signature(
     """
     presentation = Presentation(account_id, form.image, form.reading(), form.transaction_id, form.amount, form.currency)
 
-    def work(on_commit: OnCommit[str]) -> ValidationRecord:
-        return validate(bank, actor, presentation, lambda connection, made: on_commit(connection, made.id))
+    def work(on_commit: OnCommit[str]) -> stored.Validation:
+        return bank.validate(actor, presentation, lambda connection, made: on_commit(connection, made.id))
 
-    return shown_to(actor, await run_once(bank, actor, key, account_id, form, work, validations.read_validation))
+    return shown_to(
+        actor, await run_once(bank, actor, key, account_id, form, work, partial(history.read_validation, bank.ledger))
+    )
 
 
 @router.get("/accounts/{account_id}/validations")
 def list_validations(
-    bank: TheBank, actor: Reader, account_id: Id, wanted: Annotated[ValidationFilter, Query()]
+    ledger: TheLedger, actor: Reader, account_id: Id, wanted: Annotated[ValidationFilter, Query()]
 ) -> Page[Validation]:
     """Newest first."""
-    return validations.list_validations(bank, actor, account_id, wanted)
+    return history.list_validations(ledger, account_id, wanted).map(partial(shown_to, actor))
 
 
 @router.get("/validations/{validation_id}")
-def get_validation(bank: TheBank, actor: Reader, validation_id: Id) -> Validation:
+def get_validation(ledger: TheLedger, actor: Reader, validation_id: Id) -> Validation:
     """Exactly as it was answered. Reviews and contests never rewrite it."""
-    return shown_to(actor, validations.read_validation(bank, validation_id))
+    return shown_to(actor, history.read_validation(ledger, validation_id))
 
 
 @router.get("/validations/{validation_id}/dispute", response_class=HTMLResponse)
 async def export_dispute(bank: TheBank, actor: Overseer, validation_id: Id) -> HTMLResponse:
     """The whole evidence as one printable page."""
-    page = await bank.pool.run(evidence.dispute_page, bank, actor, validation_id)
+    page = await bank.pool.run(evidence.dispute_page, bank.ledger, actor, validation_id)
     return HTMLResponse(
         page, headers={"content-security-policy": "default-src 'none'; img-src data:; style-src 'unsafe-inline'"}
     )

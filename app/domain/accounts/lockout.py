@@ -6,16 +6,8 @@ from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
-from app.domain.validations.verdict import Verdict
-
-# Weights are in failures: a rejected signature is one.
-_COPY = 0.5  # Editing one image again and again is the easiest way to tune.
-_MOST_CREDIT = 0.5  # Less than a failure, or a busy account's own signatures would hide a forger's.
 _NEGLIGIBLE = 0.02
 _MOST_STRIKES = 500
-# How far below 0 a score may lie before it counts. Some hands are always a little unlike their card; more so with one
-# reference, and as clearing images. And nobody can tune against a night's batch.
-_ALLOWANCE, _ALLOWANCE_FOR_ONE_REFERENCE, _ALLOWANCE_IN_A_BATCH = 0.5, 1.5, 2.25
 
 
 @dataclass(frozen=True)
@@ -60,26 +52,6 @@ class Lockout(BaseModel):
         if len(kept) == len(self.strikes):
             return self
         return Lockout(strikes=kept, until=self.until if _locks(kept, rule) else None)
-
-
-def weight_of(verdict: Verdict, references: int, in_batch: bool) -> float:
-    """A score is a log-likelihood ratio, so scores add. Here the reject threshold is scaled to one failure."""
-    if verdict.has("duplicate"):
-        return 0  # It was weighed the first time.
-    if verdict.decision == "reject":
-        return 1
-    allowance = _ALLOWANCE_IN_A_BATCH if in_batch else _ALLOWANCE_FOR_ONE_REFERENCE if references == 1 else _ALLOWANCE
-    neutral = max(-allowance, verdict.thresholds.reject / 2)
-    weight = (neutral - verdict.score) / max(neutral - verdict.thresholds.reject, 1e-6)
-    if verdict.has("replay") or (verdict.has("re_presented") and verdict.decision == "review" and not in_batch):
-        return max(weight, _COPY)
-    # A cheque presented again earns nothing, as anyone who holds it could send it between forgeries.
-    return max(weight, 0 if verdict.has("re_presented") else -_MOST_CREDIT)
-
-
-def follows_the_person(verdict: Verdict) -> bool:
-    """A near miss could be practice for their other accounts. A stranger's scrawl says nothing about those."""
-    return verdict.decision != "reject"
 
 
 def locked_until(lockouts: Iterable[Lockout], now: datetime, rule: LockoutRule) -> datetime | None:

@@ -1,6 +1,6 @@
 """Whose signatures an account needs, by date and amount."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import date
 from decimal import Decimal
 from itertools import combinations, pairwise
@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from app.domain.errors import Invalid
 from app.domain.terms import Amount, Currency, Decision, Identifier, Strict
 
 EVERYONE = "signatories"
@@ -50,8 +51,12 @@ class Mandate(Strict):
     def any_one(cls, *signatories: str) -> "Mandate":
         return cls(signatories=list(signatories), bands=[Band(rules=[{EVERYONE: 1}])])
 
-    def has_ended(self, day: date) -> bool:
-        return self.valid_until is not None and self.valid_until < day
+    def check_not_ended(self, day: date) -> None:
+        if self.valid_until and self.valid_until < day:
+            message = (
+                f"It ended on {self.valid_until}, so nobody could sign. Correct `valid_until`, or close the account."
+            )
+            raise Invalid("bad_mandate", message, "mandate")
 
     def fault(self) -> str | None:
         """Why it cannot be put on an account."""
@@ -87,29 +92,15 @@ class MandateOutcome(BaseModel):
     message: str
 
 
-def in_force(mandates: Sequence[Mandate], day: date) -> int:
-    """The version that governs this day: the last one approved that has begun."""
-    begun = [version for version, mandate in enumerate(mandates, 1) if (mandate.valid_from or day) <= day]
-    return max(begun, default=1)
-
-
-def to_come(mandates: Sequence[Mandate], day: date) -> list[int]:
-    """The versions that will govern a later day, soonest first. A later approval cancels any that begin no sooner."""
-    starts = {mandate.valid_from for mandate in mandates if mandate.valid_from and mandate.valid_from > day}
-    return sorted({in_force(mandates, start) for start in starts} - {in_force(mandates, day)})
-
-
 def check_mandate(
-    mandates: Sequence[Mandate],
+    mandate: Mandate,
+    version: int,
     day: date,
     accepted: Collection[str],
     doubtful: Collection[str],
     amount: Decimal | None,
     currency: str | None,
 ) -> MandateOutcome:
-    version = in_force(mandates, day)
-    mandate = mandates[version - 1]
-
     def outcome(decision: Decision, message: str, rule: str | None = None) -> MandateOutcome:
         return MandateOutcome(version=version, decision=decision, rule=rule, message=message)
 

@@ -12,13 +12,13 @@ class Ball(NamedTuple):
     redundant: bool  # It lies inside another ball (9.4). It is kept, as that ball may shrink.
 
 
-def sibling_radii(between: Distances, founders: Sequence[int]) -> list[int]:
-    """Formula 9.1 among the founders, the distinct references that the bank witnessed or imported.
+def sibling_radii(between: Distances, witnessed: Sequence[int]) -> list[int]:
+    """Formula 9.1 among the distinct references that the bank witnessed or imported.
 
     Any other reference takes their median: it was added because it was unusual, and its own nearest sibling would
     give the strangest signature the largest ball.
     """
-    own = {i: min((between[i][j] for j in founders if j != i), default=0) for i in founders}
+    own = {i: min((between[i][j] for j in witnessed if j != i), default=0) for i in witnessed}
     usual = statistics.median_low(own.values()) if own else 0
     return [own.get(i, usual) for i in range(len(between))]
 

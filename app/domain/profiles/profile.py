@@ -8,14 +8,15 @@ from app.domain.errors import Conflict
 from app.domain.profiles.balls import Ball, Distances, fit_balls, sibling_radii
 from app.domain.profiles.hands import odd_references
 from app.domain.profiles.specimen import Specimen
-from app.domain.terms import Label, Method, Origin, Reason
+from app.domain.reasons import Reason
+from app.domain.terms import Label, Method, Origin
 from app.matching import strokes
 from app.matching.calibration import Calibration
 from app.matching.manhattan import distance
 
 FEWEST_REFERENCES: dict[Method, int] = {"strokes": 1, "hausdorff": 2}
 MOST_AT_OPENING = 12
-FOUNDING: tuple[Origin, ...] = ("witnessed", "imported")
+WITNESSED: tuple[Origin, ...] = ("witnessed", "imported")
 _UNUSUAL = 0.6  # Of the reject threshold. A warning made in error costs only a look.
 _OUTLIER_RATIO = 2.5  # To the median sibling radius.
 
@@ -46,8 +47,8 @@ class Profile:
         return self.references + self.forgeries
 
     @property
-    def founders(self) -> list[Sample]:
-        return [self.references[i] for i in self.counted if self.references[i].origin in FOUNDING]
+    def witnessed(self) -> list[Sample]:
+        return [self.references[i] for i in self.counted if self.references[i].origin in WITNESSED]
 
 
 def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
@@ -64,8 +65,8 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
     card, confirmed = ([i for i in clean if getattr(references[i], state)] for state in ("on_card", "confirmed"))
     odd = tuple(odd_references(compared, card, confirmed, calibration))
     counted = tuple(i for i in clean if i not in odd) or clean
-    founders = [i for i in counted if references[i].origin in FOUNDING]
-    siblings = sibling_radii(between, founders)
+    witnessed = [i for i in counted if references[i].origin in WITNESSED]
+    siblings = sibling_radii(between, witnessed)
     # Only forgeries made at opening earn the higher ceiling: one that turns up later must never widen a ball.
     tested = any(forgery.origin == "clerk_forgery" for forgery in forgeries)
     factor = calibration.kappa if tested else calibration.alpha
@@ -80,7 +81,7 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
     unusual = [i for i in odd_references(compared, card, confirmed, calibration, _UNUSUAL) if i not in odd]
     shared += [_about(references[i], "inconsistent_reference", _CHECK, i) for i in unusual]
     usual = statistics.median_low(siblings)
-    wide = [i for i in founders if siblings[i] > _OUTLIER_RATIO * usual and i not in (*odd, *unusual)]
+    wide = [i for i in witnessed if siblings[i] > _OUTLIER_RATIO * usual and i not in (*odd, *unusual)]
     by_strokes, by_balls = (
         list(shared),
         shared + [_about(references[i], "inconsistent_reference", _CHECK, i) for i in wide],
@@ -89,7 +90,7 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
         by_strokes.append(Reason(code="single_reference", message=_SINGLE))
     if tested and _fools_strokes(compared.template(counted), forgeries, calibration):
         by_strokes.append(Reason(code="easy_to_forge", message=_EASY))
-    if any(min(to_forgeries[i], default=siblings[i] + 1) <= siblings[i] for i in founders):
+    if any(min(to_forgeries[i], default=siblings[i] + 1) <= siblings[i] for i in witnessed):
         by_balls.append(Reason(code="easy_to_forge", message=_EASY))
     return Profile(
         references, forgeries, tuple(balls), counted, odd, template, {"strokes": by_strokes, "hausdorff": by_balls}
@@ -153,7 +154,7 @@ def _distinct(references: Sequence[Sample], between: Distances) -> tuple[int, ..
 
 def _fools_strokes(unwarned: strokes.Template, forgeries: Sequence[Sample], calibration: Calibration) -> bool:
     clerks = (forgery.specimen.strokes for forgery in forgeries if forgery.origin == "clerk_forgery")
-    return any(strokes.weigh(forgery, unwarned, calibration).score > 0 for forgery in clerks)
+    return any(calibration.weigh(forgery, unwarned).score > 0 for forgery in clerks)
 
 
 def _about(reference: Sample, code: str, message: str, index: int) -> Reason:

@@ -7,11 +7,17 @@ from pydantic import BaseModel, Field
 from app.domain.profiles.balls import ball_score
 from app.domain.profiles.profile import Profile
 from app.domain.profiles.specimen import Specimen
-from app.domain.terms import Decision, Method, Reason, strictest
+from app.domain.reasons import Explained, Reason, Why
+from app.domain.terms import Decision, Method, strictest
 from app.imaging.ink import Finding
-from app.matching import strokes
 from app.matching.calibration import Calibration
 from app.matching.manhattan import distance
+
+_BY_STROKES: dict[Decision, Reason] = {
+    "accept": Why.match.because("The strokes agree with the references."),
+    "review": Why.doubtful.because("The strokes agree only in part. A person should look."),
+    "reject": Why.mismatch.because("The strokes differ more than this signatory's own ever should."),
+}
 
 
 class Cue(BaseModel):
@@ -34,7 +40,7 @@ class Thresholds(BaseModel):
     reject: float = Field(description="A score below this is rejected.")
 
 
-class Verdict(BaseModel):
+class Verdict(Explained):
     decision: Decision
     score: float
     manhattan_distance: int
@@ -42,17 +48,13 @@ class Verdict(BaseModel):
     nearest_sample_id: str
     references: list[ReferenceDistance]
     cues: list[Cue]
-    reasons: list[Reason]
 
-    def held(self, at_best: Decision, reason: Reason) -> "Verdict":
+    def held(self, reason: Reason, at_best: Decision | None = None) -> "Verdict":
         """With one more finding, which can harden the decision and never changes the score."""
-        decision = strictest(self.decision, at_best)
+        decision = strictest(self.decision, at_best := at_best or Why[reason.code].at_best)
         # A finding that would give this decision by itself is said first.
         reasons = [reason, *self.reasons] if at_best == decision != "accept" else [*self.reasons, reason]
         return self.model_copy(update={"decision": decision, "reasons": reasons})
-
-    def has(self, code: str) -> bool:
-        return any(reason.code == code for reason in self.reasons)
 
 
 def judge(
@@ -63,7 +65,7 @@ def judge(
     false_accept_rate: float | None = None,
     findings: Sequence[Finding] = (),
 ) -> Verdict:
-    """The verdict from the profile alone. Whether it is a replay also depends on history: see `replay`."""
+    """The verdict from the profile alone. Whether it is a replay also depends on history: see `presentations`."""
     references = [
         ReferenceDistance(
             sample_id=reference.id,
@@ -79,19 +81,19 @@ def judge(
         verdict = _by_balls(references, questioned)
     for finding in findings:
         at_best: Decision = "review" if finding.needs_review else "accept"
-        verdict = verdict.held(at_best, Reason(code=finding.code, message=finding.message))
+        verdict = verdict.held(Reason(code=finding.code, message=finding.message), at_best)
     nearest = next(reference for reference in profile.references if reference.id == verdict.nearest_sample_id)
     if nearest.specimen.mixed_with_print:
         message = "The nearest reference has print in it, so a likeness proves little. Add a clean reference."
-        verdict = verdict.held("review", Reason(code="print_in_reference", message=message, subject_id=nearest.id))
+        verdict = verdict.held(Why.print_in_reference.because(message, nearest.id))
     if profile.references.index(nearest) in profile.odd:
         message = "The nearest reference may be another person's. Confirm it, or retire it."
-        verdict = verdict.held("review", Reason(code="unconfirmed_reference", message=message, subject_id=nearest.id))
+        verdict = verdict.held(Why.unconfirmed_reference.because(message, nearest.id))
     known = [forgery for forgery in profile.forgeries if forgery.origin != "ex_customer"]
     index = questioned.original_among([one.specimen for one in known], [one.specimen for one in profile.references])
     if index is not None:
         message = f"This is the known forgery {known[index].id}, or a copy of it."
-        verdict = verdict.held("reject", Reason(code="known_forgery", message=message, subject_id=known[index].id))
+        verdict = verdict.held(Why.known_forgery.because(message, known[index].id))
     return verdict
 
 
@@ -102,17 +104,11 @@ def _by_strokes(
     calibration: Calibration,
     false_accept_rate: float | None,
 ) -> Verdict:
-    evidence = strokes.weigh(questioned.strokes, profile.template, calibration)
+    evidence = calibration.weigh(questioned.strokes, profile.template)
     limits = calibration.thresholds(len(profile.counted), false_accept_rate)
     for index, stroke_distance in zip(profile.counted, evidence.distances, strict=True):
         references[index].stroke_distance = stroke_distance
-    decision: Decision
-    if evidence.score >= limits.accept:
-        decision, code, message = "accept", "match", "The strokes agree with the references."
-    elif evidence.score < limits.reject:
-        decision, code, message = "reject", "mismatch", "The strokes differ more than this signatory's own ever should."
-    else:
-        decision, code, message = "review", "doubtful", "The strokes agree only in part. A person should look."
+    decision = limits.decide(evidence.score)
     return Verdict(
         decision=decision,
         score=evidence.score,
@@ -121,7 +117,7 @@ def _by_strokes(
         nearest_sample_id=references[profile.counted[evidence.nearest]].sample_id,
         references=references,
         cues=[Cue.model_validate(cue, from_attributes=True) for cue in evidence.cues],
-        reasons=[Reason(code=code, message=message)],
+        reasons=[_BY_STROKES[decision]],
     )
 
 
@@ -130,11 +126,11 @@ def _by_balls(references: list[ReferenceDistance], questioned: Specimen) -> Verd
     inside = best.manhattan_distance <= best.radius
     measured = f"differs from it by {best.manhattan_distance} pixels at most, and {best.radius} are allowed"
     message = f"{'It matches a reference: it' if inside else 'It matches no reference. At best it'} {measured}."
-    reasons = [Reason(code="match" if inside else "mismatch", message=message, subject_id=best.sample_id)]
+    reasons = [(Why.match if inside else Why.mismatch).because(message, best.sample_id)]
     ink = questioned.ink
     if ink.dpi_assumed:
         message = f"The file gives no believable resolution, so {ink.dpi:.0f} dpi was assumed. Send `dpi` if known."
-        reasons.append(Reason(code="dpi_assumed", message=message))
+        reasons.append(Why.dpi_assumed.because(message))
     return Verdict(
         decision="accept" if inside else "reject",
         score=ball_score(best.manhattan_distance, best.radius),

@@ -25,9 +25,7 @@ def fit_matching(writers: Sequence[Writer], calibration: Calibration, track: Tra
         for specimen in cards[stranger][:_TRIES]:
             ranked = dict.fromkeys(owners[np.argsort(squared_distances(specimen.sketch, sketches))].tolist())
             nearest = [owner for owner in ranked if owner != stranger][:_COMPARED]
-            best_two.append(
-                sorted(strokes.weigh(specimen.strokes, templates[o], calibration).score for o in nearest)[-2:]
-            )
+            best_two.append(sorted(calibration.weigh(specimen.strokes, templates[o]).score for o in nearest)[-2:])
     runner_up, best = np.array(best_two).T
     knee, shape = np.quantile(best, 1 - _TAIL), Matching()
     growth = float((best[best >= knee] - knee).mean())

@@ -56,7 +56,7 @@ class Index:
     def owners(self) -> list[str]:
         return list(self._numbers)
 
-    def name(self, number: int) -> str | None:
+    def owner(self, number: int) -> str | None:
         return self._names.get(number)
 
     def put(self, owner: str, codes: bytes) -> None:

@@ -1,16 +1,13 @@
 """One signature against one template: the score, and the cues that it is the sum of."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from app.matching.strokes.cues import CUES, compare, forgers_strokes, measure
 from app.matching.strokes.features import Strokes
+from app.matching.strokes.fusion import Fusion
 from app.matching.strokes.template import Template
-
-if TYPE_CHECKING:
-    from app.matching.calibration import Calibration
 
 
 @dataclass(frozen=True)
@@ -30,8 +27,7 @@ class Evidence:
     distances: tuple[float, ...]  # To each reference.
 
 
-def weigh(questioned: Strokes, template: Template, calibration: "Calibration") -> Evidence:
-    fusion = calibration.tier(len(template.references)).fusion
+def weigh(questioned: Strokes, template: Template, fusion: Fusion) -> Evidence:
     comparisons = [compare(questioned, reference) for reference in template.references]
     measures = measure(questioned, comparisons)
     parts = fusion.parts(measures, template.usual, template.complexity)

@@ -1,22 +1,20 @@
 """Read signatories, their profiles and their samples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
-from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, select
 
-from app.domain.errors import NotFound
-from app.domain.terms import Label, Method, Origin, Reason
-from app.services.accounts.authority import lasts_past
-from app.services.approvals.policies import current_policy
-from app.services.installation.bank import Bank
-from app.storage.database import AnyRow
-from app.storage.paging import Page, Paging, page_of
-from app.storage.tables import authorities, samples, signatories
+from app.domain.paging import Page, Paging
+from app.domain.reasons import Reason
+from app.domain.terms import Label, Method
+from app.storage.database import Connection
+from app.storage.ledger import Ledger
+from app.storage.profiles.store import ProfileStore
+from app.storage.queries import accounts, samples, signatories
+from app.storage.queries.samples import StoredSample
+from app.storage.queries.signatories import Flag, StoredSignatory
 
-Flag = Literal["stale", "often_in_review", "resembles_another"]
 FLAG_MESSAGES: dict[Flag, str] = {
     "stale": "The newest reference is old. Take fresh ones when the customer next calls.",
     "often_in_review": "Many recent signatures were doubtful. More references would help.",
@@ -35,22 +33,6 @@ class Signatory(BaseModel):
     resembles: str | None = Field(description="Another signatory who signs alike.")
 
 
-class StoredSample(BaseModel):
-    id: str
-    label: Label
-    origin: Origin
-    vouched_by: str
-    approved_by: str | None
-    confirmed_by: str | None = Field(description="Who confirmed a reference that is unlike the others.")
-    made_by: str | None = Field(description="Who drew a clerk forgery.")
-    added_at: datetime
-    retired_at: datetime | None
-    radius: int | None = Field(description="Of a reference's ball, in pixels at 300 dpi.")
-    redundant: bool = Field(description="The ball lies inside another.")
-    usefulness: int = Field(description="Accepted signatures that were nearest to this reference.")
-    last_useful_at: datetime | None
-
-
 class SignatoryProfile(Signatory):
     account_ids: list[str] = Field(description="Where this person may sign, now or under a coming mandate.")
     references: list[StoredSample]
@@ -62,89 +44,58 @@ class SignatoryFilter(Paging):
     flag: Flag | None = None
 
 
-def signatory_views(bank: Bank, connection: Connection, rows: Sequence[AnyRow]) -> list[Signatory]:
-    stale_before = _stale_before(bank, connection)
-
-    def flags(row: AnyRow) -> list[Flag]:
-        raised = row.newest_reference_at < stale_before, row.often_in_review, row.resembles
-        return [flag for flag, up in zip(FLAG_MESSAGES, raised, strict=True) if up and not row.erased_at]
-
-    return [Signatory(**row._asdict(), flags=flags(row)) for row in rows]
+def stale_before(ledger: Ledger, connection: Connection) -> datetime:
+    return ledger.now() - timedelta(days=ledger.policies.current(connection).policy.stale_after_days)
 
 
-def warnings_of(bank: Bank, signatory: Signatory, method: Method) -> list[Reason]:
+def with_flags(stored: StoredSignatory, stale_before: datetime) -> Signatory:
+    raised: Iterable[object] = stored.newest_reference_at < stale_before, stored.often_in_review, stored.resembles
+    flags = [flag for flag, up in zip(FLAG_MESSAGES, raised, strict=True) if up and not stored.erased_at]
+    return Signatory(**dict(stored), flags=flags)
+
+
+def warnings_of(profiles: ProfileStore, signatory: Signatory, method: Method) -> list[Reason]:
     if signatory.erased_at:
         return []
-    derived = bank.profiles.get(signatory.id, signatory.profile_version).profile.warnings[method]
-    return derived + [
-        Reason(code=flag, message=FLAG_MESSAGES[flag], subject_id=signatory.id) for flag in signatory.flags
-    ]
+    flagged = [Reason(code=flag, message=FLAG_MESSAGES[flag], subject_id=signatory.id) for flag in signatory.flags]
+    return profiles.get(signatory.id, signatory.profile_version).profile.warnings[method] + flagged
 
 
-def accounts_of(bank: Bank, connection: Connection, people: Sequence[str]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {name: [] for name in people}
-    query = select(authorities).where(authorities.c.signatory_id.in_(people), lasts_past(bank.now()))
-    for row in connection.execute(query.order_by(authorities.c.account_id)):
-        found[row.signatory_id].append(row.account_id)
-    return found
-
-
-def profiles_of(bank: Bank, people: Sequence[Signatory], method: Method) -> list[SignatoryProfile]:
-    names = [person.id for person in people]
-    live = select(samples).where(samples.c.signatory_id.in_(names), samples.c.retired_at.is_(None))
-    with bank.database.read() as connection:
-        rows, accounts = connection.execute(live.order_by(samples.c.id)).all(), accounts_of(bank, connection, names)
+def profiles_of(
+    ledger: Ledger, profiles: ProfileStore, people: Sequence[Signatory], method: Method
+) -> list[SignatoryProfile]:
+    ids = [person.id for person in people]
+    with ledger.read() as connection:
+        in_use, account_ids = samples.in_use(connection, *ids), accounts.of_signatories(connection, ids, ledger.now())
 
     def labelled(person: Signatory, label: Label) -> list[StoredSample]:
-        return [StoredSample(**row._asdict()) for row in rows if (row.signatory_id, row.label) == (person.id, label)]
+        return [sample for sample in in_use if (sample.signatory_id, sample.label) == (person.id, label)]
 
     return [
         SignatoryProfile(
             **dict(person),
-            account_ids=accounts[person.id],
+            account_ids=account_ids[person.id],
             references=labelled(person, "genuine"),
             forgeries=labelled(person, "forged"),
-            warnings=warnings_of(bank, person, method),
+            warnings=warnings_of(profiles, person, method),
         )
         for person in people
     ]
 
 
-def signatory_row(connection: Connection, signatory_id: str, lock: bool = False) -> AnyRow:
-    query = select(signatories).filter_by(id=signatory_id)
-    row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
-    if row is None:
-        raise NotFound("signatory", signatory_id)
-    return row
+def read_signatory(ledger: Ledger, profiles: ProfileStore, signatory_id: str) -> SignatoryProfile:
+    with ledger.read() as connection:
+        person = with_flags(signatories.find(connection, signatory_id), stale_before(ledger, connection))
+    return profiles_of(ledger, profiles, [person], "strokes")[0]
 
 
-def read_signatory(bank: Bank, signatory_id: str) -> SignatoryProfile:
-    with bank.database.read() as connection:
-        people = signatory_views(bank, connection, [signatory_row(connection, signatory_id)])
-    return profiles_of(bank, people, "strokes")[0]
+def list_signatories(ledger: Ledger, wanted: SignatoryFilter) -> Page[Signatory]:
+    with ledger.read() as connection:
+        cutoff = stale_before(ledger, connection)
+        return signatories.page(connection, wanted, wanted.flag, cutoff).map(lambda stored: with_flags(stored, cutoff))
 
 
-def list_signatories(bank: Bank, wanted: SignatoryFilter) -> Page[Signatory]:
-    with bank.database.read() as connection:
-        query = select(signatories)
-        if wanted.flag:
-            flagged = {
-                "stale": signatories.c.newest_reference_at < _stale_before(bank, connection),
-                "often_in_review": signatories.c.often_in_review,
-                "resembles_another": signatories.c.resembles > "",
-            }
-            query = query.where(flagged[wanted.flag], signatories.c.erased_at.is_(None))
-        rows, cursor = page_of(connection, query, signatories.c.id, wanted.cursor, wanted.limit)
-        return Page(items=signatory_views(bank, connection, rows), next_cursor=cursor)
-
-
-def list_samples(bank: Bank, signatory_id: str, paging: Paging) -> Page[StoredSample]:
-    with bank.database.read() as connection:
-        signatory_row(connection, signatory_id)
-        query = select(samples).filter_by(signatory_id=signatory_id)
-        rows, cursor = page_of(connection, query, samples.c.id, paging.cursor, paging.limit)
-    return Page(items=[StoredSample(**row._asdict()) for row in rows], next_cursor=cursor)
-
-
-def _stale_before(bank: Bank, connection: Connection) -> datetime:
-    return bank.now() - timedelta(days=current_policy(bank, connection).policy.stale_after_days)
+def list_samples(ledger: Ledger, signatory_id: str, paging: Paging) -> Page[StoredSample]:
+    with ledger.read() as connection:
+        signatories.find(connection, signatory_id)
+        return samples.page(connection, signatory_id, paging)

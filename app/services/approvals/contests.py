@@ -1,30 +1,24 @@
 """Contest a verdict. Once a second person approves, the profile learns the truth (the paper's Fix)."""
 
-from typing import Literal
-
 from pydantic import Field
-from sqlalchemy import Connection, select
 
-from app.domain.errors import Conflict, Invalid
+from app.domain.accounts.lockout import LockoutRule
+from app.domain.errors import Conflict, Invalid, Stale
 from app.domain.profiles.specimen import Specimen
+from app.domain.proposals import Change, Contest, Error, Proposal, Remark
+from app.domain.reasons import Trait, Why
 from app.domain.roles import Actor
 from app.domain.terms import Identifier, Label
-from app.services.accounts.signatories import signatory_row
-from app.services.accounts.viewing import account_row, mandates_of
-from app.services.approvals import four_eyes as proposals
-from app.services.approvals.four_eyes import Proposal, ProposalFilter, Remark
-from app.services.installation.bank import Bank
-from app.services.profiles.revision import Effect, NewSample, revise
+from app.domain.validations.validation import Result, Validation
+from app.services.approvals import four_eyes
+from app.services.examiner import Examiner
+from app.services.profiles.revision import NewSample, revise
 from app.services.retries import until_fresh
-from app.services.validation import lockouts
-from app.services.validation.history import ResultRecord, ValidationRecord, find_validation, read_validation
-from app.storage.database import AnyRow
-from app.storage.paging import Page
-from app.storage.profiles.store import Enrolled
-from app.storage.queries.images import read_ink
-from app.storage.tables import images, samples
+from app.services.validation.lockouts import forgive
+from app.storage.database import Connection
+from app.storage.ledger import Effect, Ledger
+from app.storage.queries import accounts, images, proposals, samples, signatories, validations
 
-Error = Literal["false_accept", "false_reject"]
 _ERRORS: dict[tuple[str, str], Error] = {("accept", "forged"): "false_accept", ("reject", "genuine"): "false_reject"}
 
 
@@ -34,35 +28,21 @@ class Claim(Remark):
     signatory_id: Identifier | None = Field(None, description="Whose it is or imitates, if the result has that wrong.")
 
 
-class Contest(Proposal):
-    validation_id: str
-    result_id: str | None
-    actual: Label
-    error: Error | None = Field(description="The mistake that this reports; a `review` is never one.")
-    teaches: bool = Field(description="False for a copy that is forged, and where there is no clean ink to learn from.")
-
-    @classmethod
-    def of(cls, row: AnyRow) -> "Contest":
-        return cls(**row._asdict(), **row.content)
+@until_fresh
+def contest(ledger: Ledger, actor: Actor, validation_id: str, claim: Claim) -> Contest:
+    with ledger.write() as connection:
+        return contesting(ledger, connection, actor, validations.find(connection, validation_id), claim)
 
 
-def contest(bank: Bank, actor: Actor, validation_id: str, claim: Claim) -> Contest:
-    def attempt() -> Contest:
-        with bank.database.write() as connection:
-            return contesting(bank, connection, actor, find_validation(connection, validation_id), claim)
-
-    return until_fresh(attempt)
-
-
-def contesting(bank: Bank, connection: Connection, actor: Actor, validation: ValidationRecord, claim: Claim) -> Contest:
+def contesting(ledger: Ledger, connection: Connection, actor: Actor, validation: Validation, claim: Claim) -> Contest:
     """The same claim made again returns the contest that is already there."""
     result = _contested(validation, claim.result_id)
     signatory_id = (claim.signatory_id or result.signatory_id) if result else None
     if result and signatory_id:
-        mandate = mandates_of(account_row(connection, validation.account_id))[validation.mandate.version - 1]
+        mandate = accounts.find(connection, validation.account_id).mandate(validation.mandate.version)
         if signatory_id not in mandate.signatories:
             raise Invalid("not_a_signatory", f"{signatory_id} could not sign on this account.", "signatory_id")
-        if any(signatory_row(connection, name).erased_at for name in {signatory_id, result.signatory_id}):
+        if any(one.erased_at for one in signatories.among(connection, {signatory_id, result.signatory_id}).values()):
             raise Conflict("signatory_erased", "This signature has been erased, so nothing can be learned from it.")
     # On a document with several signatures, only this one's own verdict can have been wrong about it.
     decision = result.decision if result and claim.actual == "genuine" else validation.decision
@@ -72,115 +52,94 @@ def contesting(bank: Bank, connection: Connection, actor: Actor, validation: Val
         "error": _ERRORS.get((decision, claim.actual)),
         "teaches": result is not None and _teaches(connection, result, claim.actual),
     }
-    row = proposals.propose(
-        bank,
-        connection,
-        actor,
-        "contest",
-        content,
-        account_id=validation.account_id,
-        signatory_id=signatory_id,
-        validation_id=validation.id,
-        exclusive=result.id if result else validation.id,
-        note=claim.note,
+    about = {"account_id": validation.account_id, "signatory_id": signatory_id, "validation_id": validation.id}
+    exclusive = result.id if result else validation.id
+    live = four_eyes.propose(
+        ledger, connection, actor, "contest", content, **about, exclusive=exclusive, note=claim.note
     )
-    if (row.content, row.signatory_id) != (content, signatory_id):
-        undo = "decline" if row.status == "pending" else "reverse"
-        message = f"Contest {row.id} already says that this signature is {row.content['actual']}; {undo} it first."
+    if (live.content, live.signatory_id) != (content, signatory_id):
+        undo = "decline" if live.status == "pending" else "reverse"
+        message = f"Contest {live.id} already says that this signature is {live.content['actual']}; {undo} it first."
         raise Conflict("already_contested", message)
-    return Contest.of(row)
+    return live.as_contest()
 
 
-def approve_contest(bank: Bank, actor: Actor, contest_id: str) -> Contest:
-    return Contest.of(proposals.approve(bank, actor, "contest", contest_id, _approving))
+def approve_contest(ledger: Ledger, examiner: Examiner, rule: LockoutRule, actor: Actor, contest_id: str) -> Contest:
+    def prepare(proposal: Proposal) -> Effect:
+        claim = proposal.as_contest()
+        with ledger.read() as connection:
+            validation = validations.find(connection, claim.validation_id)
+            result = _contested(validation, claim.result_id)
+            teaches = result and _teaches(connection, result, claim.actual)
+        fix = _fixing(ledger, examiner, actor, claim, result) if result and teaches else None
+
+        def effect(connection: Connection) -> None:
+            account = accounts.find(connection, validation.account_id, lock=True)  # So a reviewer sees all or none.
+            if claim.actual == "genuine" and len(validation.results) == 1:
+                forgive(ledger, connection, rule, actor, account, validation)
+            if fix:
+                fix(connection)
+
+        return effect
+
+    return four_eyes.approve(ledger, actor, "contest", contest_id, prepare).as_contest()
 
 
-def decline_contest(bank: Bank, actor: Actor, contest_id: str, remark: Remark) -> Contest:
-    return Contest.of(proposals.decline(bank, actor, "contest", contest_id, remark.note))
+def propose_reversal(ledger: Ledger, actor: Actor, contest_id: str, remark: Remark) -> Change:
+    if (made := four_eyes.read_proposal(ledger, "contest", contest_id)).status != "approved":
+        raise Conflict("not_approved", f"Only an approved contest can be reversed; this one is {made.status}.")
+    about = made.model_dump(include={"account_id", "signatory_id", "validation_id"}) | {"exclusive": contest_id}
+    return four_eyes.propose_change(
+        ledger, actor, "reverse_contest", {"contest_id": contest_id}, note=remark.note, **about
+    )
 
 
-def read_contest(bank: Bank, contest_id: str) -> Contest:
-    return Contest.of(proposals.read_proposal(bank, "contest", contest_id))
+def reversing(ledger: Ledger, examiner: Examiner, actor: Actor, change: Proposal) -> Effect:
+    made, unlearn = four_eyes.read_proposal(ledger, "contest", change.content["contest_id"]).as_contest(), None
+    if made.teaches and made.signatory_id:
+        before = examiner.profiles.get(made.signatory_id)
+        with ledger.read() as connection:
+            learned = samples.taken_from(connection, before.id, made.id)
+        _, unlearn = revise(ledger, examiner, actor, before, change.id, retire=learned)
+    # It comes off the totals of the day that counted it.
+    totals = {"tally": f"-{made.error}", "tally_day": f"{made.decided_at:%Y-%m-%d}"} if made.error else {}
+
+    def effect(connection: Connection) -> None:
+        if unlearn:
+            unlearn(connection)
+        if not proposals.move(connection, made.id, "approved", "reversed"):
+            raise Stale
+        ledger.record(
+            connection, actor, "contest.reversed", made.account_id, made.id, validation_id=made.validation_id, **totals
+        )
+
+    return effect
 
 
-def list_contests(bank: Bank, wanted: ProposalFilter) -> Page[Contest]:
-    rows, cursor = proposals.list_proposals(bank, "contest", wanted)
-    return Page(items=[Contest.of(row) for row in rows], next_cursor=cursor)
-
-
-def learned_since(bank: Bank, signatory_id: str, source_id: str) -> list[str]:
-    """The samples that came from this source, and all that was learned after: they may have let it in."""
-    own = select(samples.c.id).filter_by(signatory_id=signatory_id)
-    with bank.database.read() as connection:
-        taken = connection.execute(own.add_columns(samples.c.label).filter_by(source_id=source_id)).all()
-        genuine = [row.id for row in taken if row.label == "genuine"]
-        later = own.filter_by(origin="learned").where(samples.c.id > min(genuine)) if genuine else None
-        return [*(row.id for row in taken), *(connection.scalars(later) if later is not None else [])]
-
-
-def _teaches(connection: Connection, result: ResultRecord, actual: Label) -> bool:
+def _teaches(connection: Connection, result: Result, actual: Label) -> bool:
     """A pasted signature is a fraud, but as a forgery the customer's own ink would count against them."""
     if actual == "genuine":
         return result.learnable
-    originals = [r.subject_id for r in result.reasons if r.code in ("replay", "re_presented", "duplicate")]
     # Ink that was rejected both now and when it first came is nobody's but the forger's.
     return all(
-        result.has("mismatch")
-        and name
-        and name.startswith("val_")
-        and find_validation(connection, name).has("mismatch")
-        for name in originals
+        result.has(Why.mismatch) and first.startswith("val_") and validations.find(connection, first).has(Why.mismatch)
+        for first in (r.subject_id or "" for r in result.reasons if r.code in Why.that(Trait.SEEN_BEFORE))
     )
 
 
-def _contested(validation: ValidationRecord, result_id: str | None) -> ResultRecord | None:
+def _contested(validation: Validation, result_id: str | None) -> Result | None:
     chosen = [result for result in validation.results if result_id in (None, result.id)]
     if len(chosen) > 1 or (result_id and not chosen):
-        names = ", ".join(result.id for result in validation.results) or "it has none"
-        raise Invalid("which_signature", f"Name one of the validation's results: {names}.", "result_id")
+        ids = ", ".join(result.id for result in validation.results) or "it has none"
+        raise Invalid("which_signature", f"Name one of the validation's results: {ids}.", "result_id")
     return chosen[0] if chosen else None
 
 
-def _approving(bank: Bank, actor: Actor, row: AnyRow) -> Effect:
-    claim, validation = Contest.of(row), read_validation(bank, row.validation_id)
-    result = _contested(validation, claim.result_id)
-    with bank.database.read() as connection:
-        teaches = result and _teaches(connection, result, claim.actual)
-    fix = _fixing(bank, actor, claim, result) if result and teaches else None
-
-    def effect(connection: Connection) -> None:
-        account_row(connection, validation.account_id, lock=True)  # A validation or a reviewer sees all of it or none.
-        if claim.actual == "genuine" and len(validation.results) == 1:
-            lockouts.forgive(bank, connection, actor, validation)
-        if fix:
-            fix(connection)
-
-    return effect
-
-
-def _fixing(bank: Bank, actor: Actor, claim: Contest, result: ResultRecord) -> Effect:
-    with bank.database.read() as connection:
-        ink = read_ink(connection, bank.vault, result.id)
-        original_id = connection.scalar(select(images.c.original_id).filter_by(id=result.id))
-    sample = NewSample(
-        Specimen.of(ink),
-        claim.actual,
-        "contest",
-        vouched_by=claim.proposed_by,
-        approved_by=actor.person,
-        source_id=claim.id,
-        original_id=original_id,
-    )
-    before = bank.profiles.get(claim.signatory_id or result.signatory_id)
-    undone = learned_since(bank, before.id, result.id) if claim.actual == "forged" else []
-    return screened(bank, *revise(bank, actor, before, claim.id, [sample], undone))
-
-
-def screened(bank: Bank, after: Enrolled, change: Effect) -> Effect:
-    """The change, and then a look at how the new profile stands to other customers'."""
-
-    def effect(connection: Connection) -> None:
-        change(connection)
-        bank.jobs.enqueue(connection, "screen", signatory_id=after.id)
-
-    return effect
+def _fixing(ledger: Ledger, examiner: Examiner, actor: Actor, claim: Contest, result: Result) -> Effect:
+    before = examiner.profiles.get(claim.signatory_id or result.signatory_id)
+    with ledger.read() as connection:
+        ink, first = images.read_ink(connection, ledger.vault, result.id), images.original_of(connection, result.id)
+        undone = samples.taken_from(connection, before.id, result.id) if claim.actual == "forged" else []
+    vouched = claim.proposed_by, actor.person
+    sample = NewSample(Specimen.of(ink), claim.actual, "contest", *vouched, source_id=claim.id, original_id=first)
+    return revise(ledger, examiner, actor, before, claim.id, [sample], undone)[1]

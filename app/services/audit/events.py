@@ -2,19 +2,19 @@
 
 import json
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
-from typing import Any
+from typing import Annotated
 
 from pydantic import BaseModel, Field
-from sqlalchemy import func, select
 
+from app.domain.paging import Limit
+from app.domain.reasons import Trait, Why
+from app.domain.roles import Actor, Permission
 from app.domain.terms import Identifier, Line, Strict
 from app.formats.spreadsheet import csv_lines
-from app.services.installation.bank import Bank
-from app.services.validation.history import TELLING
-from app.storage.paging import Limit, Position, matching
+from app.storage.ledger import Ledger
 from app.storage.profiles.gallery import ERASED, PROFILE_CHANGED
-from app.storage.tables import audit_events, proposals, reviews, tallies
+from app.storage.queries import events
+from app.storage.queries.events import Event
 
 FEED = (
     *("validation.decided", "review.resolved", "account.opened", "account.closed", "lockout.started", "lockout.lifted"),
@@ -23,23 +23,13 @@ FEED = (
 )
 
 
-class Event(BaseModel):
-    sequence: int
-    at: datetime
-    action: str = Field(examples=["validation.decided"])
-    actor: str
-    account_id: str | None
-    subject_id: str | None
-    detail: dict[str, Any]
-
-
 class Events(BaseModel):
     items: list[Event]
     next_cursor: int = Field(description="Store it, and send it as `cursor` next time, even after an empty page.")
 
 
 class FeedFilter(Strict):
-    cursor: Position = Field(0, description="Events after this one.")
+    cursor: Annotated[int, Field(ge=0, lt=2**63)] = Field(0, description="Events after this one.")
     limit: Limit = 100
 
 
@@ -50,85 +40,41 @@ class AuditFilter(FeedFilter):
     actor: Line | None = None
 
 
-class Day(BaseModel):
-    day: date
-    accept: int = 0
-    review: int = 0
-    reject: int = 0
-    false_accept: int = Field(0, description="Accepted signatures confirmed that day as forged.")
-    false_reject: int = Field(0, description="Rejected signatures confirmed that day as genuine.")
-
-
-class Overview(BaseModel):
-    days: list[Day]
-    open_reviews: int
-    overdue_reviews: int
-    pending_proposals: int
-
-
-def read_events(bank: Bank, wanted: FeedFilter, sees_lockouts: bool = True) -> Events:
-    """A plain `FeedFilter` gives only the feed's actions."""
-    bank.audit_log.seal()
-    query = matching(select(audit_events), **wanted.model_dump(exclude={"cursor", "limit"}))
-    if not isinstance(wanted, AuditFilter):
-        query = query.where(audit_events.c.action.in_(FEED))
-    with bank.database.read() as connection:
-        head = bank.audit_log.head(connection).sequence
-        query = query.where(audit_events.c.sequence > wanted.cursor, audit_events.c.sequence <= head)
-        rows = connection.execute(query.order_by(audit_events.c.sequence).limit(wanted.limit)).all()
-    items = [Event(**{**row._asdict(), "detail": json.loads(row.detail)}) for row in rows]
-    for event in items:
-        if event.detail.get("kind") == "policy" and not isinstance(wanted, AuditFilter):
-            del event.detail["content"]  # The feed's readers may not know the amounts that draw attention.
-        if "lockout" in event.detail.get("reasons", ()) and not sees_lockouts:
-            event.detail["reasons"] = [code for code in event.detail["reasons"] if code not in TELLING]
+def read_audit(ledger: Ledger, wanted: FeedFilter, actions: tuple[str, ...] = ()) -> Events:
+    ledger.audit_log.seal()
+    with ledger.read() as connection:
+        head, filters = ledger.audit_log.head(connection).sequence, wanted.model_dump(exclude={"cursor", "limit"})
+        items = events.between(connection, wanted.cursor, head, wanted.limit, actions, **filters)
     return Events(
         items=items, next_cursor=items[-1].sequence if len(items) == wanted.limit else max(head, wanted.cursor)
     )
 
 
-def every_event(bank: Bank, wanted: AuditFilter) -> Iterator[Event]:
+def read_feed(ledger: Ledger, actor: Actor, wanted: FeedFilter) -> Events:
+    page = read_audit(ledger, wanted, FEED)
+    for detail in (event.detail for event in page.items):
+        if detail.get("kind") == "policy":
+            del detail["content"]  # The feed's readers may not know the amounts that draw attention.
+        if Why.lockout in detail.get("reasons", ()) and not actor.may(Permission.oversee):
+            detail["reasons"] = [code for code in detail["reasons"] if code not in Why.that(Trait.TELLS)]
+    return page
+
+
+def every_event(ledger: Ledger, wanted: AuditFilter) -> Iterator[Event]:
     wanted = wanted.model_copy(update={"limit": 500})
     while True:
-        page = read_events(bank, wanted)
-        yield from page.items
+        yield from (page := read_audit(ledger, wanted)).items
         if len(page.items) < wanted.limit:
             return
         wanted = wanted.model_copy(update={"cursor": page.next_cursor})
 
 
-def audit_csv(bank: Bank, wanted: AuditFilter) -> Iterator[str]:
-    rows = (
-        {**event.model_dump(mode="json"), "detail": json.dumps(event.detail)} for event in every_event(bank, wanted)
-    )
+def audit_csv(ledger: Ledger, wanted: AuditFilter) -> Iterator[str]:
+    rows = ({**one.model_dump(mode="json"), "detail": json.dumps(one.detail)} for one in every_event(ledger, wanted))
     return csv_lines(list(Event.model_fields), rows)
 
 
-def checkpoint(bank: Bank) -> str:
-    bank.audit_log.seal()
-    with bank.database.read() as connection:
-        return str(bank.audit_log.head(connection))
-
-
-def read_overview(bank: Bank, days: int) -> Overview:
-    bank.audit_log.seal()
-    today = bank.now().date()
-    totals: dict[date, dict[str, int]] = {today - timedelta(days=back): {} for back in reversed(range(days))}
-    waiting = select(func.count()).select_from(reviews).filter_by(status="open")
-    with bank.database.read() as connection:
-        for row in connection.execute(select(tallies).where(tallies.c.day.between(min(totals), today))):
-            totals[row.day][row.name] = row.total
-        counts = select(
-            waiting.scalar_subquery().label("open_reviews"),
-            waiting.where(reviews.c.deadline < bank.now()).scalar_subquery().label("overdue_reviews"),
-            select(func.count()).select_from(proposals).filter_by(status="pending").label("pending_proposals"),
-        )
-        queues = connection.execute(counts).one()._asdict()
-    return Overview(days=[Day(day=day, **counts) for day, counts in totals.items()], **queues)
-
-
-def read_totals(bank: Bank) -> tuple[dict[str, int], int]:
-    """Each tally since the beginning, and the number of jobs waiting."""
-    with bank.database.read() as connection:
-        rows = connection.execute(select(tallies.c.name, func.sum(tallies.c.total)).group_by(tallies.c.name))
-        return {name: int(total) for name, total in rows}, bank.jobs.waiting(connection)
+def checkpoint(ledger: Ledger) -> str:
+    ledger.audit_log.seal()
+    with ledger.read() as connection:
+        return str(ledger.audit_log.head(connection))

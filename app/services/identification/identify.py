@@ -3,16 +3,16 @@
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select
 
 from app.domain.roles import Actor
 from app.imaging.ink import Reading
 from app.matching.search.directed import Measure
-from app.services.accounts.signatories import accounts_of
+from app.services.examiner import Examiner
 from app.services.identification.searches import by_enumeration, by_hausdorff, by_shortlist
 from app.services.images.reading import read_sample
-from app.services.installation.bank import Bank
-from app.storage.tables import new_id, signatories
+from app.storage.ids import new_id
+from app.storage.ledger import Ledger
+from app.storage.queries import accounts, signatories
 
 Search = Literal["shortlist", "hausdorff", "directed"]
 
@@ -40,28 +40,29 @@ class Identification(BaseModel):
 
 
 def identify(
-    bank: Bank, actor: Actor, data: bytes, reading: Reading, search: Search, measure: Measure
+    ledger: Ledger, examiner: Examiner, actor: Actor, data: bytes, reading: Reading, search: Search, measure: Measure
 ) -> Identification:
     specimen = read_sample(data, reading, "image")
     # Whichever search ranks the candidates, only `strokes` can tell a customer from a stranger.
-    found = by_strokes = by_shortlist(bank, specimen)
+    found = by_strokes = by_shortlist(examiner, specimen)
     if search != "shortlist":
         found = (
-            by_hausdorff(bank, specimen.pattern) if search == "hausdorff" else by_enumeration(bank, specimen, measure)
+            by_hausdorff(examiner, specimen.pattern)
+            if search == "hausdorff"
+            else by_enumeration(examiner, specimen, measure)
         )
     matches = [hit.signatory_id for hit in by_strokes.hits[:1] if hit.score >= (by_strokes.threshold or 0)]
     ranked = [hit.signatory_id for hit in found.hits]
-    living = select(signatories.c.id, signatories.c.name).where(signatories.c.id.in_(ranked)).filter_by(erased_at=None)
-    with bank.database.write() as connection:
-        names = {row.id: row.name for row in connection.execute(living)}
-        accounts = accounts_of(bank, connection, ranked)
+    with ledger.write() as connection:
+        names = {one.id: one.name for one in signatories.among(connection, ranked).values() if not one.erased_at}
+        account_ids = accounts.of_signatories(connection, ranked, ledger.now())
         identification = Identification(
             id=new_id("idn"),
             search=search,
             matched=any(name in names and name in matches for name in ranked[:1]) and not specimen.mixed_with_print,
             threshold=found.threshold,
             candidates=[
-                Candidate(**hit._asdict(), name=names[hit.signatory_id], account_ids=accounts[hit.signatory_id])
+                Candidate(**hit._asdict(), name=names[hit.signatory_id], account_ids=account_ids[hit.signatory_id])
                 for hit in found.hits
                 if hit.signatory_id in names
             ],
@@ -69,5 +70,5 @@ def identify(
             references_total=found.references,
         )
         detail = {"search": search, "matched": identification.matched, "candidates": ranked}
-        bank.record(connection, actor, "identification.made", None, identification.id, **detail)
+        ledger.record(connection, actor, "identification.made", None, identification.id, **detail)
     return identification

@@ -6,12 +6,11 @@ import numpy as np
 
 from app.domain.errors import Conflict
 from app.domain.profiles.specimen import Specimen
-from app.matching import strokes
 from app.matching.manhattan import UNLIMITED, distance
 from app.matching.pattern import Pattern
 from app.matching.search.directed import MOST_REFERENCES, Enumeration, Measure, Plan
 from app.matching.search.thumbnail import thumbnail
-from app.services.installation.bank import Bank
+from app.services.examiner import Examiner
 from app.storage.profiles.store import Enrolled
 
 SHORTLIST = 48
@@ -35,15 +34,15 @@ class Found(NamedTuple):
     threshold: float | None = None  # What the first needs, where the scores are those of `strokes`.
 
 
-def by_shortlist(bank: Bank, specimen: Specimen) -> Found:
+def by_shortlist(examiner: Examiner, specimen: Specimen) -> Found:
     """Down the shortlist, a few people at a time, until somebody matches beyond doubt."""
-    with bank.gallery.current() as index:
-        names, people, references = index.shortlist(specimen.sketch, SHORTLIST), len(index), index.references
+    with examiner.gallery.current() as index:
+        ids, people, references = index.shortlist(specimen.sketch, SHORTLIST), len(index), index.references
     hits: list[Hit] = []
-    checked, matching = 0, bank.calibration.identification
-    for enrolled in bank.profiles.each(names):
+    checked, matching = 0, examiner.calibration.identification
+    for enrolled in examiner.profiles.each(ids):
         profile = enrolled.profile
-        evidence = strokes.weigh(specimen.strokes, profile.template, bank.calibration)
+        evidence = examiner.calibration.weigh(specimen.strokes, profile.template)
         nearest = profile.references[profile.counted[evidence.nearest]]
         hits.append(Hit(enrolled.id, evidence.score, nearest.id, evidence.distances[evidence.nearest]))
         hits.sort(key=lambda hit: -hit.score)
@@ -54,9 +53,11 @@ def by_shortlist(bank: Bank, specimen: Specimen) -> Found:
     return Found(hits[:CANDIDATES], checked, references, threshold)
 
 
-def by_hausdorff(bank: Bank, pattern: Pattern, count: int = 3, besides: str | None = None, wait: bool = False) -> Found:
+def by_hausdorff(
+    examiner: Examiner, pattern: Pattern, count: int = 3, besides: str | None = None, wait: bool = False
+) -> Found:
     """Exactly the nearest people. Each is looked at only while their lower bound could still beat those found."""
-    with bank.gallery.current(wait) as index:
+    with examiner.gallery.current(wait) as index:
         floors, references = index.floors(pattern), index.references
     hits: list[Hit] = []
     checked, seen = 0, {besides, None}
@@ -64,27 +65,27 @@ def by_hausdorff(bank: Bank, pattern: Pattern, count: int = 3, besides: str | No
         limit = int(hits[-1].distance) if len(hits) == count else UNLIMITED
         if floors.floors[row] >= limit:
             break
-        if (name := index.name(int(floors.owners[row]))) is None or name in seen:
+        if (owner := index.owner(int(floors.owners[row]))) is None or owner in seen:
             continue
-        seen.add(name)
-        for enrolled in bank.profiles.each([name]):
+        seen.add(owner)
+        for enrolled in examiner.profiles.each([owner]):
             hits = sorted([*hits, *_nearest_reference(enrolled, pattern, limit)], key=lambda hit: hit.distance)[:count]
             checked += len(enrolled.profile.references)
     return Found(hits, checked, references)
 
 
-def by_enumeration(bank: Bank, specimen: Specimen, measure: Measure) -> Found:
-    with bank.gallery.current() as index:
-        names, references, built = index.owners(), index.references, bank.gallery.derived
+def by_enumeration(examiner: Examiner, specimen: Specimen, measure: Measure) -> Found:
+    with examiner.gallery.current() as index:
+        ids, references, built = index.owners(), index.references, examiner.gallery.derived
     if references > MOST_REFERENCES:
         message = (
             f"`directed` takes up to {MOST_REFERENCES:,} references, and there are {references:,}. Use `shortlist`."
         )
         raise Conflict("gallery_too_large", message, "search")
-    if not names:
+    if not ids:
         return Found([], 0, 0)
     if measure not in built:
-        built[measure] = _enumeration(bank, names, measure)
+        built[measure] = _enumeration(examiner, ids, measure)
     enumeration, owners, threshold = built[measure]
     rng = np.random.default_rng(int.from_bytes(specimen.digest[:8]))  # The same image gets the same answer.
     search = enumeration.search(thumbnail(specimen.ink.pixels), threshold, rng, Plan())
@@ -109,15 +110,17 @@ def _nearest_reference(enrolled: Enrolled, pattern: Pattern, limit: int) -> list
     return [Hit(enrolled.id, -float(least), profile.references[index].id, least, inside)]
 
 
-def _enumeration(bank: Bank, names: list[str], measure: Measure) -> tuple[Enumeration, list[tuple[str, str]], float]:
+def _enumeration(
+    examiner: Examiner, ids: list[str], measure: Measure
+) -> tuple[Enumeration, list[tuple[str, str]], float]:
     """The stopping threshold comes from the gallery itself: how near the nearest other person usually is."""
     owners, thumbnails = [], []
-    for enrolled in bank.profiles.each(names):
+    for enrolled in examiner.profiles.each(ids):
         for reference in enrolled.profile.references:
             owners.append((enrolled.id, reference.id))
             thumbnails.append(thumbnail(reference.specimen.ink.pixels))
     enumeration = Enumeration(np.stack(thumbnails[:MOST_REFERENCES]), measure)
-    people = np.unique([name for name, _ in owners], return_inverse=True)[1][:MOST_REFERENCES]
+    people = np.unique([owner for owner, _ in owners], return_inverse=True)[1][:MOST_REFERENCES]
     if not people.any():  # One person: there is nobody to confuse them with, so their own spread must do.
         return enumeration, owners, float(enumeration.matrix.max())
     rivals = [row[people != person].min() for person, row in zip(people, enumeration.matrix, strict=True)]

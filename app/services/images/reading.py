@@ -9,37 +9,17 @@ from pydantic import BaseModel, Field
 from app.domain.errors import Invalid, TooLarge
 from app.domain.profiles.comparison import Pair, compare, odd_one_out
 from app.domain.profiles.specimen import Specimen
+from app.domain.terms import Placed, Rectangle
 from app.imaging.files.png import to_png
 from app.imaging.ink import Extraction, FoundSignature, ImageTooLarge, Reading, UnusableImage
 from app.imaging.pipeline import extract, preview
 from app.matching.pattern import Pattern
 
 
-class Rectangle(BaseModel):
-    """In the pixels of the upright page."""
-
-    x: int
-    y: int
-    width: int
-    height: int
-
-
 class QualityFinding(BaseModel):
     code: str
     message: str
     needs_review: bool = Field(description="Such ink is never accepted automatically.")
-
-
-class Placed(BaseModel):
-    """Where a signature was found, and at what resolution."""
-
-    box: Rectangle
-    dpi: float
-    dpi_assumed: bool = Field(description="The file gave no believable resolution. Only Manhattan D depends on it.")
-
-    @classmethod
-    def of(cls, found: FoundSignature) -> "Placed":
-        return cls(box=Rectangle(**found.box._asdict()), dpi=found.ink.dpi, dpi_assumed=found.ink.dpi_assumed)
 
 
 class ExtractedSignature(Placed):
@@ -58,6 +38,10 @@ class Comparison(BaseModel):
     images: list[Placed]
     pairs: list[Pair]
     odd_one_out: int | None = Field(description="Of three or more, the image farthest from the rest; null on a tie.")
+
+
+def place_of(found: FoundSignature) -> Placed:
+    return Placed(box=Rectangle(**found.box._asdict()), dpi=found.ink.dpi, dpi_assumed=found.ink.dpi_assumed)
 
 
 def read_file(data: bytes, reading: Reading, field: str) -> Extraction:
@@ -80,7 +64,7 @@ def show_extraction(data: bytes, reading: Reading, with_preview: bool) -> Extrac
     extraction = read_file(data, reading, "image")
     signatures = [
         ExtractedSignature(
-            **dict(Placed.of(found)),
+            **dict(place_of(found)),
             image=data_url(to_png(found.ink.pixels, found.ink.dpi)),
             findings=[QualityFinding(**vars(finding)) for finding in found.findings],
         )
@@ -94,7 +78,7 @@ def show_extraction(data: bytes, reading: Reading, with_preview: bool) -> Extrac
 def compare_images(files: Sequence[bytes], reading: Reading) -> Comparison:
     found = [read_signature(data, reading, f"images[{index}]") for index, data in enumerate(files)]
     pairs = compare([Pattern.centred(signature.ink.pixels, signature.ink.dpi) for signature in found])
-    return Comparison(images=[Placed.of(signature) for signature in found], pairs=pairs, odd_one_out=odd_one_out(pairs))
+    return Comparison(images=[place_of(signature) for signature in found], pairs=pairs, odd_one_out=odd_one_out(pairs))
 
 
 def data_url(data: bytes, kind: str = "image/png") -> str:

@@ -3,28 +3,23 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from sqlalchemy import Connection
 
 from app.domain.errors import Misconfigured
 from app.domain.roles import Actor
 from app.settings import Settings
 from app.storage.audit_log import AuditLog
-from app.storage.database import MIGRATION_LOCK, Database
+from app.storage.database import Connection, Database
+from app.storage.ledger import Ledger
+from app.storage.schema import setting_up
 from app.storage.vault import INSTALLATION, Cipher, Vault, has_keys, new_key
-
-if TYPE_CHECKING:
-    from app.services.installation.bank import Bank
 
 
 def unlock(database: Database, settings: Settings) -> tuple[Vault, Cipher]:
     """The vault and the installation's own cipher. A new database takes the key that it is first opened with."""
-    with database.write(patient=True) as connection:
-        database.take_turn(connection, MIGRATION_LOCK)
+    with setting_up(database) as connection:
         if settings.encryption_key:
             vault = Vault(settings.encryption_key.get_secret_value())
-        elif not database.embedded:
+        elif not settings.self_contained:
             raise Misconfigured("PostgreSQL needs COUNTERSIGN_ENCRYPTION_KEY. Make one: `countersign encryption new`.")
         else:
             path = _key_file(settings)
@@ -40,24 +35,24 @@ def unlock(database: Database, settings: Settings) -> tuple[Vault, Cipher]:
     return vault, cipher
 
 
-def rotate_key(bank: "Bank", actor: Actor, key: str | None) -> int:
+def rotate_key(ledger: Ledger, settings: Settings, actor: Actor, key: str | None) -> int:
     """Wrap every data key under `key`, or under a generated one where the key lives in the data folder."""
-    in_file = bank.settings.encryption_key is None
+    in_file = settings.encryption_key is None
     if key is None and not in_file:
         raise Misconfigured("Set COUNTERSIGN_NEW_ENCRYPTION_KEY to the new key, after storing it safely.")
     key = key or new_key()
-    successor, path = Vault(key), _key_file(bank.settings)
+    successor, path = Vault(key), _key_file(settings)
     pending = path.with_suffix(".new")
-    with bank.database.write(patient=True) as connection:
-        count = bank.vault.rotate(connection, successor)
-        bank.record(connection, actor, "encryption.rotated", data_keys=count)
+    with ledger.write(patient=True) as connection:
+        count = ledger.vault.rotate(connection, successor)
+        ledger.record(connection, actor, "encryption.rotated", data_keys=count)
         if in_file:  # On disk before the commit, so that a crash cannot leave data with no key.
             _write_secret(pending, key)
-        bank.jobs.enqueue(connection, "purge")
+        ledger.jobs.enqueue(connection, "purge")
     if in_file:
         with suppress(FileNotFoundError):  # A process that started just now has done it.
             pending.replace(path)
-    bank.database.forget_deleted()
+    ledger.database.forget_deleted()
     return count
 
 

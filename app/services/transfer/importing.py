@@ -3,12 +3,13 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlalchemy import select
 
+from app.domain.accounts.account import Account
 from app.domain.accounts.mandate import Mandate
 from app.domain.errors import Conflict, Invalid, Refusal, Stale
 from app.domain.profiles.profile import MOST_AT_OPENING
@@ -19,14 +20,16 @@ from app.formats.archive import Archive
 from app.formats.cards import AccountCard, CardHolder, CardImage, Entry, exported_ink, read_cards
 from app.imaging.ink import Reading
 from app.services.accounts.authority import check_enough_references
-from app.services.accounts.enrolment import enrolling, opening
+from app.services.accounts.enrolment import enrolling
+from app.services.accounts.opening import opening
+from app.services.examiner import Examiner
 from app.services.images.reading import read_sample
-from app.services.installation.bank import Bank
 from app.services.profiles.revision import NewSample
 from app.services.profiles.screening import make_exclusive, make_room_for
-from app.services.retention.erasure import hold
+from app.services.retention.erasure import set_legal_hold
 from app.services.retries import until_fresh
-from app.storage.tables import accounts, authorities, signatories
+from app.storage.ledger import Ledger
+from app.storage.queries import accounts, signatories
 
 
 class Imported(BaseModel):
@@ -40,15 +43,15 @@ class Imported(BaseModel):
 class Importer:
     """Each account is one transaction, and those already there are passed over, so a run can simply be repeated."""
 
-    bank: Bank
+    ledger: Ledger
+    examiner: Examiner
     actor: Actor
     archive: Archive
     method: Method = "strokes"
     reading: Reading = Reading()  # noqa: RUF009 (frozen)
     dry_run: bool = False
 
-    def run(self) -> Iterator[Imported]:
-        workers = self.bank.settings.workers
+    def run(self, workers: int) -> Iterator[Imported]:
         with ThreadPoolExecutor(workers) as pool:
             ahead: deque[Future[Imported]] = deque()
             for entry in read_cards(self.archive):
@@ -62,42 +65,40 @@ class Importer:
         try:
             if isinstance(card, Invalid):
                 raise card
-            return until_fresh(lambda: self._open(card))
+            return self._open(card)
         except Refusal as refusal:
             return Imported(account=name, outcome="failed", code=refusal.code, message=str(refusal))
 
+    @until_fresh
     def _open(self, card: AccountCard) -> Imported:
-        bank, method = self.bank, card.method or self.method
-        named = select(signatories.c.id).where(signatories.c.id.in_([h.id for h in card.signatories if h.id]))
-        with bank.database.read() as connection:
-            if connection.scalar(select(accounts.c.id).filter_by(id=card.account_id)):
+        ledger, profiles, method = self.ledger, self.examiner.profiles, card.method or self.method
+        with ledger.read() as connection:
+            if accounts.exists(connection, card.account_id):
                 return Imported(account=card.account_id, outcome="already_there")
-            known = set(connection.scalars(named))
-        people, enrolments = [], []
+            known = signatories.among(connection, [holder.id for holder in card.signatories if holder.id])
+        people, new = [], []
         for holder in card.signatories:
             found = self._samples(holder)
             if holder.id and holder.id in known:
-                people.append(enrolled := bank.profiles.get(holder.id))
+                people.append(profiles.get(holder.id))
                 # Two banks' ids may clash, and then the account would go to a stranger.
-                on_file = [sample.specimen for sample in enrolled.profile.samples]
-                if found and all(new.specimen.original_among(on_file) is None for new in found):
+                on_file = [sample.specimen for sample in people[-1].profile.samples]
+                if found and all(one.specimen.original_among(on_file) is None for one in found):
                     raise Conflict("signatory_differs", f"{holder.id} is already enrolled, with other signatures.")
             else:
-                enrolled, enrol = enrolling(bank, self.actor, holder.id, holder.name, found)
-                people.append(enrolled)
-                enrolments.append(enrol)
-            check_enough_references(enrolled, method, "references")
-        new = [enrolled for enrolled in people if enrolled.id not in known]
+                new.append(enrolling(ledger, self.examiner, self.actor, holder.id, holder.name, found))
+                people.append(new[-1].enrolled)
+            check_enough_references(people[-1], method, "references")
         mandates = card.mandates or [Mandate.any_one(people[0].id)]
-        create, authorise = opening(bank, self.actor, card.account_id, method, mandates, new)
+        account = Account(card.account_id, method, mandates, ledger.now(), self.actor.person)
+        effect = opening(ledger, profiles, self.actor, account, new)
         if not self.dry_run:
             try:
-                with bank.database.write() as connection:
-                    for effect in (create, *enrolments, authorise):
-                        effect(connection)
+                with ledger.write() as connection:
+                    effect(connection)
                     for holder, enrolled in zip(card.signatories, people, strict=True):
                         if holder.legal_hold:
-                            hold(bank, connection, self.actor, enrolled.id, True)
+                            set_legal_hold(ledger, connection, self.actor, enrolled.id, True)
             except Conflict:  # Another thread enrolled the same person first.
                 raise Stale from None
         if warnings := [warning for enrolled in people for warning in enrolled.profile.warnings[method]]:
@@ -122,18 +123,12 @@ class Importer:
         )
 
 
-def exclude_one_another(bank: Bank, account_ids: list[str]) -> Iterator[str]:
+def exclude_one_another(ledger: Ledger, examiner: Examiner, account_ids: list[str]) -> Iterator[str]:
     """The paper's conversion: no ball on these accounts overlaps another customer's. Yields after each step."""
-    people: dict[str, None] = {}
-    with bank.database.read() as connection:
-        for account_id in account_ids:
-            people |= dict.fromkeys(
-                connection.scalars(select(authorities.c.signatory_id).filter_by(account_id=account_id))
-            )
+    with ledger.read() as connection:
+        people = dict.fromkeys(one for account in account_ids for one in accounts.signatories_ever(connection, account))
     for step in (make_exclusive, make_room_for):  # In this order, few balls are left for the second step to shrink.
-        for name in people:
-            try:
-                step(bank, name)
-            except Conflict:  # Erased.
-                continue
-            yield name
+        for signatory_id in people:
+            with suppress(Conflict):  # Erased.
+                step(ledger, examiner, signatory_id)
+                yield signatory_id

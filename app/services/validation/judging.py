@@ -1,84 +1,88 @@
-"""The image work of a validation: read each signature, find whose it is, and look for an original."""
+"""The image work of a validation: read each signature, and find whose it is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
-from app.domain.errors import Invalid
+from app.domain.errors import Invalid, Stale
+from app.domain.policy import Policy
 from app.domain.profiles.specimen import Specimen
-from app.domain.terms import Reason
+from app.domain.reasons import Why
 from app.domain.validations.verdict import Verdict, judge
 from app.imaging.ink import FoundSignature, Reading
+from app.services.examiner import Examiner
 from app.services.images.reading import read_file
-from app.services.installation.bank import Bank
-from app.services.profiles.originals import find_original
 from app.storage.profiles.store import Enrolled
-from app.storage.queries.validating import Standing
+from app.storage.queries.snapshots import Snapshot
 
 MOST_SIGNATURES = 10
+Found = tuple[int, FoundSignature]  # With the number of the file that it is in.
 
 
-@dataclass(frozen=True)
+@dataclass
 class Presentation:
     account_id: str
     files: Sequence[bytes]
-    reading: Reading = Reading()  # noqa: RUF009 (frozen)
+    reading: Reading = field(default_factory=Reading)
     transaction_id: str | None = None
     amount: Decimal | None = None
     currency: str | None = None
     batch_id: str | None = None
 
+    @property
+    def money(self) -> tuple[Decimal | None, str | None]:
+        return self.amount, self.currency
 
-@dataclass(frozen=True)
-class Signature:
+
+@dataclass
+class Judged:
     image: int
     found: FoundSignature
     specimen: Specimen
-
-
-@dataclass(frozen=True)
-class Judged:
-    signature: Signature
     enrolled: Enrolled
     verdict: Verdict
-    original_id: str | None
+    original_id: str | None = None
 
 
-def read_signatures(presentation: Presentation) -> list[Signature]:
-    several = len(presentation.files) > 1
+def read_signatures(presented: Presentation) -> list[Found]:
+    several = len(presented.files) > 1
     found = [
         (index, signature)
-        for index, data in enumerate(presentation.files)
-        for signature in read_file(data, presentation.reading, f"image[{index}]" if several else "image").signatures
+        for index, data in enumerate(presented.files)
+        for signature in read_file(data, presented.reading, f"image[{index}]" if several else "image").signatures
     ]
     if len(found) > MOST_SIGNATURES:
         raise Invalid("too_many_signatures", f"{len(found)} were found; the most is {MOST_SIGNATURES}.", "image")
-    return [Signature(index, signature, Specimen.of(signature.ink)) for index, signature in found]
+    return found
 
 
-def judge_signature(
-    bank: Bank, presentation: Presentation, standing: Standing, before: Sequence[Signature], signature: Signature
-) -> Judged:
-    """The signature goes to the signatory whom it is most like, so one hand cannot count as two people."""
-    rate = standing.policy.false_accept_rate(
-        presentation.amount, presentation.currency, bank.calibration.false_accept_rate
-    )
-    rate /= len(standing.people)  # A forgery gets a chance against each of them.
-    specimen, findings = signature.specimen, signature.found.findings
-    people = (bank.profiles.get(name, row.profile_version) for name, row in standing.people.items())
-    candidates = [
-        (one, judge(specimen, one.profile, standing.method, bank.calibration, rate, findings)) for one in people
+def judge_signatures(
+    examiner: Examiner, seen: Snapshot, policy: Policy, presented: Presentation, signatures: Sequence[Found]
+) -> list[Judged]:
+    """Each goes to the signatory whom it is most like, so one hand cannot count as two people."""
+    calibration = examiner.calibration
+    people = [
+        examiner.profiles.get(one, state.profile_version) for one, state in seen.signatories.items() if signatures
     ]
-    candidates.sort(key=lambda pair: (pair[1].has("known_forgery"), pair[1].score), reverse=True)
-    (enrolled, verdict), others = candidates[0], candidates[1:]
-    # From 0 up, a score says that the signature is more likely this person's than a forgery of theirs.
-    for other in (one.id for one, theirs in others if theirs.score >= 0):
-        message = f"It passes for both {enrolled.id} and {other}. They may be one person."
-        verdict = verdict.held("review", Reason(code="passes_for_two", message=message, subject_id=other))
-
-    with bank.database.read() as connection:
-        original_id = find_original(bank, connection, enrolled, standing.look_alikes, specimen)
-    references = [reference.specimen for reference in enrolled.profile.references]
-    if not original_id and (twin := specimen.original_among([one.specimen for one in before], references)) is not None:
-        verdict = verdict.held("review", Reason(code="replay", message=f"This is a copy of signature {twin + 1}."))
-    return Judged(signature, enrolled, verdict, original_id)
+    if any(one.version != seen.signatories[one.id].profile_version for one in people):
+        raise Stale
+    # A forgery gets a chance against each of them.
+    rate = policy.false_accept_rate(*presented.money, calibration.false_accept_rate) / len(seen.signatories)
+    judged: list[Judged] = []
+    for image, found in signatures:
+        specimen = Specimen.of(found.ink)
+        verdicts = [
+            (one, judge(specimen, one.profile, seen.account.method, calibration, rate, found.findings))
+            for one in people
+        ]
+        verdicts.sort(key=lambda pair: (pair[1].has(Why.known_forgery), pair[1].score), reverse=True)
+        (enrolled, verdict), *others = verdicts
+        # From 0 up, a score says that the signature is more likely this person's than a forgery of theirs.
+        for other_id in (other.id for other, theirs in others if theirs.score >= 0):
+            message = f"It passes for both {enrolled.id} and {other_id}. They may be one person."
+            verdict = verdict.held(Why.passes_for_two.because(message, other_id))
+        references = [reference.specimen for reference in enrolled.profile.references]
+        if (twin := specimen.original_among([one.specimen for one in judged], references)) is not None:
+            verdict = verdict.held(Why.replay.because(f"This is a copy of signature {twin + 1}."))
+        judged.append(Judged(image, found, specimen, enrolled, verdict))
+    return judged

@@ -1,54 +1,55 @@
-"""Weigh each validation against its account and its signatories, and forgive what a person finds genuine."""
+"""Weigh each validation against its account and its signatories, forgive what a person finds genuine, and lift."""
 
-from collections.abc import Mapping
-
-from sqlalchemy import Connection, Table, bindparam, select, update
-
-from app.domain.accounts.lockout import Lockout, follows_the_person, weight_of
+from app.domain.accounts.account import Account
+from app.domain.accounts.lockout import Lockout, LockoutRule, locked_until
 from app.domain.roles import Actor
-from app.services.installation.bank import Bank
-from app.services.validation.history import ValidationRecord
-from app.storage.queries.validating import Standing
-from app.storage.tables import accounts, signatories
+from app.domain.validations.validation import Validation
+from app.domain.validations.weighing import follows_the_person, weight_of
+from app.storage.database import Connection
+from app.storage.ledger import Ledger
+from app.storage.queries import accounts, signatories
+from app.storage.queries.snapshots import Snapshot
 
-_UPDATE = {table: update(table).where(table.c.id == bindparam("row")) for table in (accounts, signatories)}
-Lockouts = Mapping[tuple[Table, str], Lockout]
+Lockouts = dict[str | None, Lockout]  # By signatory, and the account's own under None.
 
 
-def weigh(bank: Bank, connection: Connection, actor: Actor, standing: Standing, validation: ValidationRecord) -> None:
-    now, rule, account = validation.created_at, bank.lockout_rule, (accounts, validation.account_id)
-    before = {account: standing.lockout} | {(signatories, name): standing.lockout_of(name) for name in standing.people}
+def weigh(
+    ledger: Ledger, connection: Connection, rule: LockoutRule, actor: Actor, snapshot: Snapshot, validation: Validation
+) -> None:
+    now = validation.created_at
+    before: Lockouts = {None: snapshot.account.lockout, **{k: v.lockout for k, v in snapshot.signatories.items()}}
     after = dict(before)
-    weights = [
-        (
-            weight_of(result, sum(r.stroke_distance is not None for r in result.references), bool(validation.batch_id)),
-            result,
-        )
-        for result in validation.results
-    ]
-    for weight, result in sorted(weights, key=lambda pair: pair[0]):  # No signature pays for another beside it.
-        for holder in (account, (signatories, result.signatory_id)) if follows_the_person(result) else (account,):
+    weighed = ((weight_of(result, bool(validation.batch_id)), result) for result in validation.results)
+    for weight, result in sorted(weighed, key=lambda pair: pair[0]):  # No signature pays for another beside it.
+        for holder in (None, result.signatory_id) if follows_the_person(result) else (None,):
             after[holder] = after[holder].after(weight, validation.id, now, rule)
-    _store(connection, before, after)
+    _store(connection, validation.account_id, before, after)
     if started := [new.until for key, new in after.items() if new.holds(now, rule) > before[key].holds(now, rule)]:
-        bank.record(connection, actor, "lockout.started", validation.account_id, until=str(started[0]))
+        ledger.record(connection, actor, "lockout.started", validation.account_id, until=str(started[0]))
 
 
-def forgive(bank: Bank, connection: Connection, actor: Actor, validation: ValidationRecord) -> None:
-    holders = [(accounts, validation.account_id)]
-    holders += [(signatories, name) for name in sorted({result.signatory_id for result in validation.results})]
-    locked = (select(table.c.lockout).filter_by(id=name).with_for_update(key_share=True) for table, name in holders)
-    before = {
-        holder: Lockout.model_validate(connection.scalar(query)) for holder, query in zip(holders, locked, strict=True)
-    }
-    now, rule = bank.now(), bank.lockout_rule
+def forgive(
+    ledger: Ledger, connection: Connection, rule: LockoutRule, actor: Actor, account: Account, validation: Validation
+) -> None:
+    """The account must have been read under its lock."""
+    people = signatories.among(connection, {result.signatory_id for result in validation.results}, lock=True)
+    before: Lockouts = {None: account.lockout, **{person.id: person.lockout for person in people.values()}}
     after = {holder: lockout.forgiving(validation.id, rule) for holder, lockout in before.items()}
-    _store(connection, before, after)
-    if any(one.holds(now, rule) for one in before.values()) and not any(one.holds(now, rule) for one in after.values()):
-        bank.record(connection, actor, "lockout.lifted", validation.account_id, validation_id=validation.id)
+    _store(connection, account.id, before, after)
+    if locked_until(before.values(), ledger.now(), rule) and not locked_until(after.values(), ledger.now(), rule):
+        ledger.record(connection, actor, "lockout.lifted", account.id, validation_id=validation.id)
 
 
-def _store(connection: Connection, before: Lockouts, after: Lockouts) -> None:
-    for (table, name), lockout in after.items():
-        if lockout != before[table, name]:
-            connection.execute(_UPDATE[table], {"row": name, "lockout": lockout.model_dump(mode="json")})
+def lift_lockout(ledger: Ledger, actor: Actor, account_id: str) -> None:
+    with ledger.write() as connection:
+        account = accounts.find(connection, account_id, lock=True)
+        accounts.set_lockout(connection, account_id, Lockout())
+        for signatory_id in sorted(account.signatories_on(ledger.now().date())):
+            signatories.set_lockout(connection, signatory_id, Lockout())
+        ledger.record(connection, actor, "lockout.lifted", account_id)
+
+
+def _store(connection: Connection, account_id: str, before: Lockouts, after: Lockouts) -> None:
+    for signatory_id, lockout in after.items():
+        if lockout != before[signatory_id]:
+            (signatories if signatory_id else accounts).set_lockout(connection, signatory_id or account_id, lockout)

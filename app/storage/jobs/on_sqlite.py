@@ -9,8 +9,9 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from app.storage.database import AnyRow, Database
+from app.storage.database import Database
 from app.storage.jobs.queue import UPKEEP, Job, Perform, priority, retry_seconds
+from app.storage.rows import AnyRow
 from app.storage.tables import jobs
 
 _log = logging.getLogger(__name__)

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 from app.domain.profiles.balls import Ball
 from app.domain.profiles.profile import Profile, Sample, template_of
 from app.domain.profiles.specimen import Specimen
-from app.domain.terms import Label, Method, Origin, Reason
+from app.domain.reasons import Reason
+from app.domain.terms import Label, Method, Origin
 from app.matching import strokes
 from app.matching.calibration import Calibration
 from app.matching.pattern import Pattern

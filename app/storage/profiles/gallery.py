@@ -12,8 +12,9 @@ from sqlalchemy import bindparam, select
 from app.domain.errors import Busy
 from app.matching.search.index import Index
 from app.storage.audit_log import AuditLog
-from app.storage.database import AnyRow, Database
+from app.storage.database import Database
 from app.storage.profiles.store import ProfileStore, profile_codes
+from app.storage.rows import AnyRow
 from app.storage.tables import audit_events, data_keys, profiles
 from app.storage.vault import Vault
 

@@ -10,13 +10,14 @@ from cryptography.exceptions import InvalidTag
 from sqlalchemy import Connection, bindparam, select, update
 
 from app.domain.errors import Conflict, NotFound
-from app.domain.profiles.profile import FOUNDING, Profile, Sample, derive
+from app.domain.profiles.profile import WITNESSED, Profile, Sample, derive
 from app.domain.profiles.specimen import Specimen
 from app.matching.calibration import Calibration
 from app.matching.search.index import codes_of
 from app.storage.database import Database
 from app.storage.profiles.codec import decode_profile, encode_profile, recipe
 from app.storage.queries.images import open_bitmap
+from app.storage.rows import upsert
 from app.storage.tables import data_keys, images, profiles, samples, signatories
 from app.storage.vault import Cipher, Vault
 
@@ -54,8 +55,6 @@ class ProfileStore:
         self.recipe = recipe(calibration)
         self._cache = LRUCache[str, Enrolled](cache_bytes, getsizeof=_size)
         self._lock = threading.Lock()
-        row = database.upsert(profiles)
-        self._upsert = row.on_conflict_do_update(index_elements=["signatory_id"], set_=dict(row.excluded))
 
     def get(self, signatory_id: str, version: int | None = None) -> Enrolled:
         """The current profile. The cache is trusted only for a `version` that the caller has just read."""
@@ -101,7 +100,8 @@ class ProfileStore:
         }
 
     def save(self, connection: Connection, row: dict[str, Any], profile: Profile) -> None:
-        connection.execute(self._upsert, row)
+        new = upsert(connection, profiles)
+        connection.execute(new.on_conflict_do_update(index_elements=["signatory_id"], set_=dict(new.excluded)), row)
         balls = zip(profile.references, profile.balls, strict=True)
         connection.execute(
             _SET_BALL, [{"sample": r.id, "rival_distance": r.rival_distance, **ball._asdict()} for r, ball in balls]
@@ -127,7 +127,7 @@ class ProfileStore:
                 s.origin,
                 Specimen.of(open_bitmap(cipher, s.id, s.bitmap)),
                 s.rival_distance,
-                on_card=s.origin in FOUNDING and s.approved_by is None,
+                on_card=s.origin in WITNESSED and s.approved_by is None,
                 confirmed=s.confirmed_by is not None,
             )
             for s in truth

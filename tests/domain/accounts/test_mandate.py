@@ -28,7 +28,7 @@ def test_an_amount_that_cannot_be_placed_is_accepted_only_if_every_amount_would_
     mandate = Mandate(signatories=PEOPLE, groups=groups, bands=bands, currency="USD")
 
     def decision(amount, currency):
-        return check_mandate([mandate], date(2030, 1, 1), yes, maybe, amount, currency).decision
+        return check_mandate(mandate, 1, date(2030, 1, 1), yes, maybe, amount, currency).decision
 
     always = all(decision(Decimal(amount), "USD") == "accept" for amount in (1, 150, 10**9))
     assert (decision(None, "USD") == "accept") == (decision(Decimal(1), "EUR") == "accept") == always

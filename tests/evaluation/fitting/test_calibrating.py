@@ -11,7 +11,7 @@ from app.evaluation.fitting.regression import scores_of, with_clerks
 from app.evaluation.fitting.vocabulary import fit_vocabulary, sample_strokes
 from app.evaluation.trials import try_writer
 from app.matching.calibration import load_calibration
-from app.matching.strokes import build_template, weigh
+from app.matching.strokes import build_template
 from app.matching.strokes.vocabulary import Vocabulary
 
 RATES = Rates(0.08, 0.08)
@@ -41,7 +41,7 @@ def test_the_fitted_calibration_keeps_strangers_from_being_matched_and_not_custo
     templates = [build_template([one.specimen.strokes for one in writer.genuine[:3]], []) for writer in customers]
 
     def matched(writer):
-        *_, second, best = sorted(weigh(writer.genuine[3].specimen.strokes, t, calibration).score for t in templates)
+        *_, second, best = sorted(calibration.weigh(writer.genuine[3].specimen.strokes, t).score for t in templates)
         return best >= calibration.identification.threshold(len(customers), second)
 
     assert calibration.identification != load_calibration().identification
@@ -89,7 +89,7 @@ def test_a_new_vocabulary_tells_writers_apart_and_is_saved_exactly(writers, tmp_
     samples = [sample_strokes(writer) for writer in writers[2:]]
     vocabulary = fit_vocabulary(2 * samples)
     own, other = ([s.specimen.strokes for s in redescribed(writer, vocabulary).genuine] for writer in writers[:2])
-    distances = weigh(own[0], build_template([own[1], other[0]], []), load_calibration()).distances
+    distances = load_calibration().weigh(own[0], build_template([own[1], other[0]], [])).distances
     assert 1.5 * distances[0] < distances[1]
 
     vocabulary.save(tmp_path / "vocabulary")

@@ -89,7 +89,7 @@ def test_hausdorff_warns_that_it_cannot_allow_for_more_signatories(branch):
 def test_a_mandate_governs_from_its_approval_and_only_between_its_dates(branch):
     branch.teller.open("A", 1)
     branch.teller.enrol(2)
-    first, last = (str((branch.bank.now() + timedelta(days=days)).date()) for days in (2, 4))
+    first, last = (str((branch.bank.ledger.now() + timedelta(days=days)).date()) for days in (2, 4))
     mandate = any_one("P2", valid_from=first, valid_until=last)
     branch.supervisor.approve(ok(branch.teller.post("/accounts/A/mandates", {"mandate": mandate})))
     for number, expected in enumerate([["accept", "reject"], ["reject", "accept"], ["reject", "reject"]], 10):
@@ -146,7 +146,7 @@ def test_a_proposed_mandate_says_which_coming_one_it_cancels(branch):
     branch.teller.enrol(2, 3)
 
     def approved(person, days):
-        mandate = any_one(person, valid_from=str((branch.bank.now() + timedelta(days=days)).date()))
+        mandate = any_one(person, valid_from=str((branch.bank.ledger.now() + timedelta(days=days)).date()))
         change = branch.supervisor.approve(ok(branch.teller.post("/accounts/A/mandates", {"mandate": mandate})))
         return codes(change, "warnings"), branch.teller.read("/accounts/A")["coming_versions"]
 
@@ -158,7 +158,7 @@ def test_a_proposed_mandate_says_which_coming_one_it_cancels(branch):
 
 def test_a_mandate_that_has_ended_is_refused_at_opening_proposal_and_approval(branch):
     branch.teller.open("A", 1)
-    mandate = any_one("P1", valid_until=str(branch.bank.now().date()))
+    mandate = any_one("P1", valid_until=str(branch.bank.ledger.now().date()))
     change = ok(branch.teller.post("/accounts/A/mandates", {"mandate": mandate}))
     branch.wait(days=1)
     for reply in (

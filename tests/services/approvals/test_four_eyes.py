@@ -103,15 +103,15 @@ def test_a_proposed_policy_is_hidden_from_those_who_may_not_read_the_policy(bran
 
 
 def test_a_reference_is_added_and_retired_only_with_a_second_person(branch, rejected):
-    founders = samples(branch)
+    witnessed = samples(branch)
     adding = ok(branch.teller.upload("/signatories/P1/references", {"image": [genuine(1, 20)]}))
     assert branch.supervisor.get(f"/images/{adding['id']}").is_success
-    retiring = ok(branch.teller.post(f"/samples/{founders[0]}/retirement"))
-    assert samples(branch) == founders
+    retiring = ok(branch.teller.post(f"/samples/{witnessed[0]}/retirement"))
+    assert samples(branch) == witnessed
     assert branch.teller.read("/changes", status="pending")["items"] == [retiring, adding]
     for change in (adding, retiring):
         branch.supervisor.approve(change)
-    assert samples(branch)[:3] == founders[1:]
+    assert samples(branch)[:3] == witnessed[1:]
     newest = branch.teller.read("/signatories/P1")["references"][3]
     assert (newest["vouched_by"], newest["approved_by"]) == ("teller", "supervisor")
     assert codes(branch.teller.validate("A", genuine(1, 0)))[0] == "replay"  # A retired reference can still be pasted.

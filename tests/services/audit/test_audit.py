@@ -36,7 +36,7 @@ def test_changes_decisions_and_views_of_images_are_logged_with_their_actor(branc
 
 def test_a_decision_whose_audit_event_cannot_be_written_is_not_stored(branch, validation, monkeypatch):
     before = branch.counts()
-    monkeypatch.setattr(branch.bank.audit_log, "append", lambda *_: 1 / 0)
+    monkeypatch.setattr(branch.bank.ledger.audit_log, "append", lambda *_: 1 / 0)
     assert branch.teller.upload("/accounts/A/validations", {"image": [genuine(1, 11)]}).status_code == 500
     assert branch.counts() == before
 
@@ -54,9 +54,9 @@ def test_a_decision_whose_audit_event_cannot_be_written_is_not_stored(branch, va
 )
 def test_tampering_with_the_log_is_found(branch, validation, tampering, finding):
     checkpoint = Checkpoint.parse(branch.auditor.read("/audit/checkpoint")["checkpoint"])
-    assert list(branch.bank.audit_log.faults(checkpoint)) == []
+    assert list(branch.bank.ledger.audit_log.faults(checkpoint)) == []
     branch.execute(tampering)
-    assert finding in next(branch.bank.audit_log.faults())
+    assert finding in next(branch.bank.ledger.audit_log.faults())
 
 
 @pytest.mark.parametrize("head_too", [False, True])
@@ -66,7 +66,7 @@ def test_the_sealer_cannot_be_made_to_close_the_chain_over_a_removed_entry(branc
     branch.execute(update(audit_events).where(audit_events.c.sequence > 2).values(sequence=None, chain=None))
     if head_too:
         branch.execute(delete(audit_head))
-    assert "were removed" in next(branch.bank.audit_log.faults())
+    assert "were removed" in next(branch.bank.ledger.audit_log.faults())
 
 
 def test_a_log_put_back_to_an_earlier_state_is_found_by_the_checkpoint(branch, validation):
@@ -76,10 +76,10 @@ def test_a_log_put_back_to_an_earlier_state_is_found_by_the_checkpoint(branch, v
     checkpoint = Checkpoint.parse(branch.auditor.read("/audit/checkpoint")["checkpoint"])
     branch.execute(delete(audit_events).where(audit_events.c.sequence > earlier.sequence))
     branch.execute(update(audit_head).values(earlier._asdict()))
-    assert list(branch.bank.audit_log.faults()) == []
-    assert "it was cut" in next(branch.bank.audit_log.faults(checkpoint))
+    assert list(branch.bank.ledger.audit_log.faults()) == []
+    assert "it was cut" in next(branch.bank.ledger.audit_log.faults(checkpoint))
     branch.teller.validate("A", genuine(1, 11))
-    assert "not the one that the checkpoint was taken of" in next(branch.bank.audit_log.faults(checkpoint))
+    assert "not the one that the checkpoint was taken of" in next(branch.bank.ledger.audit_log.faults(checkpoint))
 
 
 def test_the_csv_export_is_safe_in_a_spreadsheet(branch):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from app.services.batches import clearing
-from app.services.batches import submitting as batches
+from app.storage.queries import batches
 from tests.rig.caller import codes, ok, refused
 from tests.rig.signatures import clearing_cheque, forgery, genuine, zip_batch, zipped
 from tests.rig.x9 import Cheque, cash_letter
@@ -67,7 +67,7 @@ def test_a_file_sent_twice_or_a_job_run_twice_is_processed_once(branch, system):
     data = zip_batch([("001", genuine(1, number)) for number in (10, 11)])
     batch = system.submit(data)
     assert branch.supervisor.submit(data)["id"] == batch["id"]
-    clearing.clear(branch.bank, batch["id"], 1)
+    clearing.clear(branch.bank.ledger, branch.bank.validate, batch["id"], 1)
     assert finished(branch, batch)[0] == system.submit(data)
     assert branch.counts()["validations"] == 2
     assert [event["action"] for event in system.every("/events")].count("batch.finished") == 1
@@ -94,15 +94,15 @@ def test_cancelling_keeps_what_is_done_drops_the_rest_and_the_same_file_resumes_
 
 @pytest.mark.parametrize("sent_again", [True, False])
 def test_a_file_cut_off_while_being_stored_is_resumed_or_in_time_given_up(branch, system, monkeypatch, sent_again):
-    data, store = zip_batch([("404", b"x")] * 150), batches._store
+    data, store = zip_batch([("404", b"x")] * 150), batches.add_items
 
-    def first_chunk_only(bank, connection, batch_id, chunk):
+    def first_chunk_only(connection, batch_id, cipher, chunk):
         if 1 not in chunk:
             raise OSError("No space left on device")
-        store(bank, connection, batch_id, chunk)
+        store(connection, batch_id, cipher, chunk)
 
     with monkeypatch.context() as patch:
-        patch.setattr(batches, "_store", first_chunk_only)
+        patch.setattr(batches, "add_items", first_chunk_only)
         assert refused(system.upload("/batches", {"file": [data]})) == (503, "storage_unavailable")
     if sent_again:
         system.submit(data)

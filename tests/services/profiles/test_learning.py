@@ -156,4 +156,6 @@ def test_only_what_people_confirmed_is_offered_for_calibration(branch):
     doubtful = next(answer for answer in answers if codes(answer) == ["doubtful"])
     for review in (doubtful, branch.teller.validate("A", genuine(1, 0))):
         ok(branch.supervisor.post(f"/reviews/{review['id']}/resolution", {"resolution": "accept", "note": "Called."}))
-    assert [(name, len(own), len(forged)) for name, own, forged in confirmed_outcomes(branch.bank)] == [("P1", 5, 1)]
+    assert [(name, len(own), len(forged)) for name, own, forged in confirmed_outcomes(branch.bank.ledger)] == [
+        ("P1", 5, 1)
+    ]

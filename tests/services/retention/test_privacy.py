@@ -7,7 +7,6 @@ from sqlalchemy import select, update
 
 from app.domain.errors import Misconfigured
 from app.domain.roles import SCHEDULER
-from app.services.batches import submitting as batches
 from app.services.installation.encryption import rotate_key
 from app.storage.queries.images import read_ink
 from app.storage.tables import batch_uploads, data_keys, images, metadata
@@ -47,8 +46,8 @@ def test_no_bitmap_feature_or_upload_is_stored_in_the_clear(branch, validation):
 def test_a_bitmap_moved_to_another_row_does_not_open(branch, validation):
     first, second, *_ = branch.rows(select(images))
     branch.execute(update(images).filter_by(id=first.id).values(bitmap=second.bitmap))
-    with branch.bank.database.read() as connection, pytest.raises(InvalidTag):
-        read_ink(connection, branch.bank.vault, first.id)
+    with branch.bank.ledger.database.read() as connection, pytest.raises(InvalidTag):
+        read_ink(connection, branch.bank.ledger.vault, first.id)
 
 
 def test_a_wrong_malformed_or_missing_key_stops_the_start(start, installation, validation):
@@ -60,14 +59,14 @@ def test_a_wrong_malformed_or_missing_key_stops_the_start(start, installation, v
 
 def test_after_a_rotation_only_the_new_key_opens_the_data_and_the_old_server_writes_nothing(start, branch, validation):
     old, key = branch.bank.settings.encryption_key, branch.bank.settings.encryption_key and new_key()
-    rotate_key(branch.bank, SCHEDULER, key)
+    rotate_key(branch.bank.ledger, branch.bank.settings, SCHEDULER, key)
     assert refused(branch.teller.upload("/accounts", {"references": card(2)}, account_id="B")) == (503, "misconfigured")
     if old:
         with pytest.raises(Misconfigured):
             start()
     restarted = start(encryption_key=key)
     assert restarted.teller.validate("A", genuine(1, 10))["score"] == validation["score"]
-    assert list(restarted.bank.audit_log.faults()) == []
+    assert list(restarted.bank.ledger.audit_log.faults()) == []
 
 
 def test_erasure_removes_the_biometrics_everywhere_and_leaves_the_record_and_the_chain(start, branch, validation):
@@ -93,7 +92,7 @@ def test_erasure_removes_the_biometrics_everywhere_and_leaves_the_record_and_the
     assert "data:image" not in branch.auditor.get(f"/validations/{validation['id']}/dispute").text.replace(
         "img-src", ""
     )
-    assert list(branch.bank.audit_log.faults()) == []
+    assert list(branch.bank.ledger.audit_log.faults()) == []
     branch.run_jobs()
 
 
@@ -126,7 +125,7 @@ def test_an_erasure_during_a_backup_does_not_wait_and_its_key_is_wiped_once_the_
     def on_disk():
         return wrapped in b"".join(path.read_bytes() for path in branch.bank.settings.data_dir.glob("*.db*"))
 
-    with closing(sqlite3.connect(branch.bank.database.path)) as backup:
+    with closing(sqlite3.connect(branch.bank.ledger.database.path)) as backup:
         backup.execute("BEGIN")
         backup.execute("SELECT * FROM data_keys").fetchall()
         ok(branch.admin.post("/signatories/P1/erasure"))
@@ -143,7 +142,7 @@ def test_it_starts_after_a_crash_in_the_middle_of_a_rotation(start, branch, vali
     key_file = branch.bank.settings.data_dir / "encryption.key"
     old = key_file.read_text()
     if committed:
-        rotate_key(branch.bank, SCHEDULER, None)
+        rotate_key(branch.bank.ledger, branch.bank.settings, SCHEDULER, None)
     key_file.with_suffix(".new").write_text(right := key_file.read_text() if committed else new_key())
     key_file.write_text(old)
     assert start().teller.validate("A", genuine(1, 11))["decision"] == "accept"
@@ -151,14 +150,14 @@ def test_it_starts_after_a_crash_in_the_middle_of_a_rotation(start, branch, vali
 
 
 def test_a_batch_file_is_encrypted_on_its_way_through_the_disk(branch, validation, monkeypatch):
-    image, spooled, submit = genuine(1, 11), [], batches.submit_batch
+    image, spooled, submit = genuine(1, 11), [], branch.bank.submit_batch
 
-    def spying(bank, actor, file, document):
+    def spying(actor, file, document):
         file.raw._file.seek(0)
         spooled.append(file.raw._file.read())
-        return submit(bank, actor, file, document)
+        return submit(actor, file, document)
 
-    monkeypatch.setattr(batches, "submit_batch", spying)
+    monkeypatch.setattr(branch.bank, "submit_batch", spying)
     data = zip_batch([("A", image)])
     batch = branch.system.submit(data)
     branch.run_jobs()

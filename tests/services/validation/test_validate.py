@@ -101,13 +101,13 @@ def test_a_replay_keeps_its_score_and_never_softens_a_reject(teller):
 
 
 def test_an_exact_copy_is_found_beyond_the_signatures_searched_for_rescans(teller, monkeypatch):
-    monkeypatch.setattr("app.services.profiles.originals.REMEMBERED", 2)
+    monkeypatch.setattr("app.storage.queries.images.REMEMBERED", 2)
     first, *_ = (teller.validate("A", genuine(1, number)) for number in range(10, 14))
     assert teller.validate("A", genuine(1, 10))["reasons"][0]["subject_id"] == first["id"]
 
 
 def test_copies_and_forgeries_do_not_push_a_signature_out_of_the_search_for_rescans(teller, monkeypatch):
-    monkeypatch.setattr("app.services.profiles.originals.REMEMBERED", 2)
+    monkeypatch.setattr("app.storage.queries.images.REMEMBERED", 2)
     first = teller.validate("A", genuine(1, 10))
     teller.validate("A", genuine(1, 11))
     teller.validate("A", *[genuine(1, 11)] * 3, *(forgery(1, number) for number in range(3)))

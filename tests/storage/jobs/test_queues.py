@@ -7,6 +7,8 @@ from sqlalchemy import select, update
 
 from app.services.batches import clearing
 from app.services.installation import background
+from app.services.installation.jobs import Jobs
+from app.services.profiles import screening
 from app.storage.jobs.on_sqlite import SqliteQueue
 from app.storage.jobs.queue import MOST_TRIES, Job
 from app.storage.tables import batch_uploads, images, profiles
@@ -16,9 +18,9 @@ from tests.rig.signatures import genuine, zip_batch
 
 
 def enqueue(bank, *names):
-    with bank.database.write() as connection:
+    with bank.ledger.database.write() as connection:
         for name in names:
-            bank.jobs.enqueue(connection, name)
+            bank.ledger.jobs.enqueue(connection, name)
 
 
 def test_a_batchs_job_goes_before_the_searches_that_were_queued_earlier(branch):
@@ -30,16 +32,16 @@ def test_a_batchs_job_goes_before_the_searches_that_were_queued_earlier(branch):
             stop.set()
 
     enqueue(branch.bank, "screen", "screen", "clear")
-    branch.bank.jobs.work(perform, 1, stop)
+    branch.bank.ledger.jobs.work(perform, 1, stop)
     assert [name for name in done if name != "upkeep"] == ["clear", "screen", "screen"]
 
 
 def test_a_job_is_queued_only_if_its_transaction_commits(branch):
-    with pytest.raises(ZeroDivisionError), branch.bank.database.write() as connection:
-        branch.bank.jobs.enqueue(connection, "clear")
+    with pytest.raises(ZeroDivisionError), branch.bank.ledger.database.write() as connection:
+        branch.bank.ledger.jobs.enqueue(connection, "clear")
         raise ZeroDivisionError
-    with branch.bank.database.read() as connection:
-        assert branch.bank.jobs.waiting(connection) == 0
+    with branch.bank.ledger.database.read() as connection:
+        assert branch.bank.ledger.jobs.waiting(connection) == 0
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
@@ -51,7 +53,7 @@ def test_a_process_that_finishes_a_job_late_does_not_delete_a_newer_one(branch):
         enqueue(bank, "clear")
         stop.set()
 
-    SqliteQueue(bank.database).work(overtaken, 1, stop)
+    SqliteQueue(bank.ledger.database).work(overtaken, 1, stop)
     assert branch.counts()["jobs"] == 1
 
 
@@ -74,7 +76,7 @@ def outcomes(branch, batch):
 def test_a_job_that_always_fails_is_logged_given_up_and_counted(branch, batch, monkeypatch, caplog):
     for queue in ("on_sqlite", "on_postgres"):
         monkeypatch.setattr(f"app.storage.jobs.{queue}.retry_seconds", lambda _: 0)
-    monkeypatch.setitem(background.JOBS, "clear", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(clearing, "clear", lambda *_, **__: 1 / 0)
     with background.running(branch.bank, 1):
         eventually(lambda: "a job was given up" in caplog.messages)
     assert [record.tries for record in caplog.records if record.message == "a job failed"] == [1, 2, 3, 4, 5, 6]
@@ -84,25 +86,25 @@ def test_a_job_that_always_fails_is_logged_given_up_and_counted(branch, batch, m
 
 
 def test_a_job_that_killed_the_process_on_every_try_is_not_begun_again(branch, monkeypatch):
-    monkeypatch.setitem(background.JOBS, "screen", lambda *_, **__: pytest.fail("It ran."))
-    background.perform(branch.bank, Job("screen", {"signatory_id": "P1"}, MOST_TRIES + 1))
+    monkeypatch.setattr(screening, "screen", lambda *_, **__: pytest.fail("It ran."))
+    Jobs(branch.bank).perform(Job("screen", {"signatory_id": "P1"}, MOST_TRIES + 1))
     [event] = branch.auditor.every("/audit", action="job.abandoned")
     assert event["detail"]["arguments"] == {"signatory_id": "P1"}
 
 
 def test_only_the_item_that_kills_the_process_fails(branch, batch, monkeypatch):
-    validate, kills = clearing.validate, []
+    validate, kills = branch.bank.validate, []
 
-    def fatal(bank, actor, presentation, on_commit):
+    def fatal(actor, presentation, on_commit):
         if presentation.transaction_id == "T1":
             kills.append(1)
             raise Killed
-        return validate(bank, actor, presentation, on_commit)
+        return validate(actor, presentation, on_commit)
 
-    monkeypatch.setattr(clearing, "validate", fatal)
+    monkeypatch.setattr(branch.bank, "validate", fatal)
     for tries in range(1, 5):
         with suppress(Killed):
-            background.perform(branch.bank, Job("clear", {"batch_id": batch["id"], "first": 1}, tries))
+            Jobs(branch.bank).perform(Job("clear", {"batch_id": batch["id"], "first": 1}, tries))
     branch.run_jobs()
     assert (outcomes(branch, batch), len(kills)) == (["match", "item_crashed", "match"], 3)
 

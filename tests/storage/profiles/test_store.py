@@ -31,7 +31,7 @@ def test_no_list_makes_more_queries_for_a_longer_page(branch):
         branch.admin.post("/policy", {"policy": {}})
         batch = branch.system.submit(zip_batch([("404", b"x")] * 3 * signer))
     queries = []
-    event.listen(branch.bank.database.engine, "before_cursor_execute", lambda *_: queries.append(1))
+    event.listen(branch.bank.ledger.database.engine, "before_cursor_execute", lambda *_: queries.append(1))
 
     def cost(path, limit):
         queries.clear()

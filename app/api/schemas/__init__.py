@@ -1,0 +1,1 @@
+"""What the API takes and gives, where no use case has the same model."""
