@@ -30,6 +30,10 @@ def upgrade() -> None:
         "INSERT INTO look_alikes SELECT id, resembles FROM signatories WHERE resembles IS NOT NULL "
         "UNION SELECT resembles, id FROM signatories WHERE resembles IS NOT NULL"
     )
+    op.execute(  # A clerk's forgery is remembered like a reference, so that it is known on the customer's other ids.
+        "UPDATE images SET original_id = id, shelf = 'reference' "
+        "WHERE id IN (SELECT id FROM samples WHERE origin = 'clerk_forgery' AND retired_at IS NULL)"
+    )
     on_postgres = op.get_bind().dialect.name == "postgresql"
     number = "CAST(detail AS json) ->> 'transaction_id'" if on_postgres else "json_extract(detail, '$.transaction_id')"
     op.execute(f"UPDATE validations SET transaction_id = {number} WHERE {number} IS NOT NULL")

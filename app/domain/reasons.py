@@ -22,7 +22,7 @@ class Reason(BaseModel):
 
 class Trait(Flag):
     NONE = 0
-    SEEN_BEFORE = auto()  # Its subject is where this ink or this cheque first came. As a forgery it teaches nothing.
+    SEEN_BEFORE = auto()  # Its subject is where this ink or this cheque first came. It pays off no strikes.
     TELLS = auto()  # It would tell a forger whether a try was good enough, so a lockout hides it.
     LEADS = auto()  # A batch item shows it before any other; of several, the one that stands first here.
 

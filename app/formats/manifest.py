@@ -24,6 +24,8 @@ _ALIASES = {
 }
 MOST_COLUMNS = 16_384  # As many as a spreadsheet has: it may save them all, empty.
 MOST_LINES = 5_000_000
+_MOST_SKIPPED = 1_200_000  # A spreadsheet may save all its 1,048,576 rows.
+_PAGE_ROWS = 20  # What a repeated header counts as: it takes that much longer to pass over.
 _TOO_LONG_A_LINE = re.compile(rb"(?:^|[\r\n])[^\r\n]{%d}" % (8 * MOST_COLUMNS))
 _HEADER_WITHIN = 20  # Rows, for titles above it.
 _SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "$": "D"}  # How the currency's code must end.
@@ -60,12 +62,19 @@ class Manifest:
         self.ignored = [column for column in self._columns if column and column not in known]
 
     def __iter__(self) -> Iterator[tuple[str, dict[str, str], Invalid | None]]:
+        skipped = 0
         try:
             for number, cells in itertools.islice(enumerate(self._rows(self._delimiter, True), 1), self._skip, None):
-                if not _unwrapped("".join(cells)):
+                if skipped > _MOST_SKIPPED:
+                    raise TooLarge(
+                        "manifest_too_large", f"{self.name} has too many empty rows or repeated headers. Delete them."
+                    )
+                if not (any(cells) and _unwrapped("".join(cells))):
+                    skipped += 1
                     continue
                 row = {column: _unwrapped(cells[at]) for column, at in self._places.items() if at < len(cells)}
                 if all(_column(row.get(column, "")) == column for column in _REQUIRED):  # The header, on a new page.
+                    skipped += _PAGE_ROWS
                     continue
                 spills = _unwrapped("".join(cells[len(self._columns) :]))
                 fault = Invalid("bad_row", f"It has more cells than the header. Quote any with {self._delimiter!r}.")

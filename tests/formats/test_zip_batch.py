@@ -6,7 +6,7 @@ import pytest
 
 from app.domain.errors import Invalid, TooLarge
 from app.formats import archive
-from app.formats.manifest import amount_of
+from app.formats.manifest import Manifest, amount_of
 from app.formats.zip_batch import ZipBatch
 from tests.rig.signatures import zipped
 
@@ -134,3 +134,9 @@ def test_a_manifest_past_its_limits_is_refused(manifest):
 
 def test_a_sheet_saved_with_all_its_empty_columns_is_read():
     assert read(CLEAN.replace("\n", "," * 16_379 + "\n")) == read(CLEAN)
+
+
+@pytest.mark.parametrize("row", ["\n" * 25, "account,image\n"], ids=["empty", "headers"])
+def test_rows_that_are_passed_over_have_a_limit_too(row):
+    with pytest.raises(TooLarge, match="empty rows or repeated headers"):
+        list(Manifest("m.csv", f"account,image\n{row * 70_000}".encode(), ()))

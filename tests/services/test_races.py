@@ -5,9 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
+from sqlalchemy import select
 
 from app.domain.roles import SCHEDULER
 from app.services.validation import validate as validating
+from app.storage.tables import images
 from tests.rig.caller import codes, ok, refused
 from tests.rig.retouching import retouched
 from tests.rig.signatures import forgery, genuine
@@ -114,6 +116,20 @@ def test_an_erasure_during_a_validation_leaves_no_image_and_no_accept(servers, m
     reply = servers[0].teller.upload("/accounts/A/validations", {"image": [genuine(1, 10)]})
     assert refused(reply) == (409, "account_closed")
     assert servers[0].counts()["images"] == 0
+
+
+def test_a_signatory_erased_during_a_validation_on_an_open_account_is_not_judged_against(servers, meanwhile):
+    one, other = servers
+    successor = {"signatories": other.teller.enrol(2), "bands": [{"rules": [{"signatories": 1}]}]}
+
+    def replace_and_erase():
+        other.supervisor.approve(ok(other.teller.post("/accounts/A/mandates", {"mandate": successor})))
+        ok(other.admin.post("/signatories/P1/erasure"))
+
+    meanwhile(replace_and_erase)
+    answer = one.teller.validate("A", genuine(1, 10))
+    assert (answer["decision"], answer["results"][0]["signatory_id"]) == ("reject", "P2")
+    assert one.rows(select(images.c.id).filter_by(signatory_id="P1")) == []
 
 
 def test_a_forgery_confirmed_during_its_validation_is_rejected(servers, meanwhile):

@@ -72,7 +72,7 @@ async def propose_reference(
 ) -> Change:
     """A newly witnessed signature. It counts once another person approves the change.
 
-    409: `duplicate_sample`, `signatory_erased`.
+    409: `duplicate_sample`, `too_many_proposals`, `signatory_erased`.
     """
 
     def work(on_commit: OnCommit[str]) -> Change:

@@ -9,17 +9,14 @@ _CONFIDENCE = 5  # A signature is learned at a false-accept rate this many times
 
 
 def worth_learning(specimen: Specimen, profile: Profile, calibration: Calibration) -> bool:
-    """It must be a confident match today, and no stranger to the references that people vouched for.
+    """It must be a confident match today, new ink, and anchored."""
+    verdict = judge(specimen, profile, "strokes", calibration, calibration.false_accept_rate / _CONFIDENCE)
+    is_new = specimen.original_among([reference.specimen for reference in profile.references]) is None
+    return verdict.decision == "accept" and is_new and is_anchored(specimen, profile, calibration)
 
-    Without that anchor, a patient forger could walk the profile away one accepted step at a time.
-    """
-    if (
-        judge(specimen, profile, "strokes", calibration, calibration.false_accept_rate / _CONFIDENCE).decision
-        != "accept"
-    ):
-        return False
-    if specimen.original_among([reference.specimen for reference in profile.references]) is not None:
-        return False
+
+def is_anchored(specimen: Specimen, profile: Profile, calibration: Calibration) -> bool:
+    """The references that people vouched for do not reject it. Else a patient forger could walk the profile away."""
     vouched = [index for index in profile.counted if profile.references[index].origin != "learned"]
     if not vouched:
         return False

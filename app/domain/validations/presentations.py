@@ -32,7 +32,7 @@ def with_history(verdict: Verdict, original_id: str | None, earlier: Sequence[Pr
         message = _AGAIN.format(original_id, "" if earlier[-1].paid else ", and is not cleared")
         verdict = verdict.held(Why.re_presented.because(message, original_id), None if earlier[-1].paid else "review")
     if original_id and not same_ink:
-        source = "a signature presented before" if original_id.startswith("val_") else "a reference signature"
+        source = "a signature presented before" if original_id.startswith("val_") else "a signature on file"
         message = f"This is a copy of {source} ({original_id}). Nobody signs twice exactly alike."
         verdict = verdict.held(Why.replay.because(message, original_id))
     return verdict

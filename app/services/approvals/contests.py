@@ -6,7 +6,7 @@ from app.domain.accounts.lockout import LockoutRule
 from app.domain.errors import Conflict, Invalid, Stale
 from app.domain.profiles.specimen import Specimen
 from app.domain.proposals import Change, Contest, Error, Proposal, Remark
-from app.domain.reasons import Trait, Why
+from app.domain.reasons import Why
 from app.domain.roles import Actor
 from app.domain.terms import Identifier, Label
 from app.domain.validations.validation import Result, Validation
@@ -50,7 +50,7 @@ def contesting(ledger: Ledger, connection: Connection, actor: Actor, validation:
         "result_id": result and result.id,
         "actual": claim.actual,
         "error": _ERRORS.get((decision, claim.actual)),
-        "teaches": result is not None and _teaches(connection, result, claim.actual),
+        "teaches": result is not None and _teaches(connection, validation, result, claim.actual),
     }
     about = {"account_id": validation.account_id, "signatory_id": signatory_id, "validation_id": validation.id}
     exclusive = result.id if result else validation.id
@@ -70,8 +70,7 @@ def approve_contest(ledger: Ledger, examiner: Examiner, rule: LockoutRule, actor
         with ledger.read() as connection:
             validation = validations.find(connection, claim.validation_id)
             result = _contested(validation, claim.result_id)
-            teaches = result and _teaches(connection, result, claim.actual)
-        fix = _fixing(ledger, examiner, actor, claim, result) if result and teaches else None
+        fix = _fixing(ledger, examiner, actor, claim, validation, result) if result else None
 
         def effect(connection: Connection) -> None:
             account = accounts.find(connection, validation.account_id, lock=True)  # So a reviewer sees all or none.
@@ -116,14 +115,15 @@ def reversing(ledger: Ledger, examiner: Examiner, actor: Actor, change: Proposal
     return effect
 
 
-def _teaches(connection: Connection, result: Result, actual: Label) -> bool:
+def _teaches(connection: Connection, validation: Validation, result: Result, actual: Label) -> bool:
     """A pasted signature is a fraud, but as a forgery the customer's own ink would count against them."""
     if actual == "genuine":
         return result.learnable
+    if (first := images.original_of(connection, result.id) or "") == validation.id:
+        return not result.has(Why.replay)
     # Ink that was rejected both now and when it first came is nobody's but the forger's.
-    return all(
+    return (
         result.has(Why.mismatch) and first.startswith("val_") and validations.find(connection, first).has(Why.mismatch)
-        for first in (r.subject_id or "" for r in result.reasons if r.code in Why.that(Trait.SEEN_BEFORE))
     )
 
 
@@ -135,11 +135,19 @@ def _contested(validation: Validation, result_id: str | None) -> Result | None:
     return chosen[0] if chosen else None
 
 
-def _fixing(ledger: Ledger, examiner: Examiner, actor: Actor, claim: Contest, result: Result) -> Effect:
-    before = examiner.profiles.get(claim.signatory_id or result.signatory_id)
+def _fixing(
+    ledger: Ledger, examiner: Examiner, actor: Actor, claim: Contest, validation: Validation, result: Result
+) -> Effect | None:
+    """Learn the signature, and undo any learning of ink that is now disowned, whichever presentation it came from."""
+    before, add = examiner.profiles.get(claim.signatory_id or result.signatory_id), []
     with ledger.read() as connection:
-        ink, first = images.read_ink(connection, ledger.vault, result.id), images.original_of(connection, result.id)
-        undone = samples.taken_from(connection, before.id, result.id) if claim.actual == "forged" else []
-    vouched = claim.proposed_by, actor.person
-    sample = NewSample(Specimen.of(ink), claim.actual, "contest", *vouched, source_id=claim.id, original_id=first)
-    return revise(ledger, examiner, actor, before, claim.id, [sample], undone)[1]
+        first = images.original_of(connection, result.id)
+        sources = samples.learned_from(connection, before.id, first) if claim.actual == "forged" else []
+        undone = [sample_id for source in sources for sample_id in samples.taken_from(connection, before.id, source)]
+        if _teaches(connection, validation, result, claim.actual):
+            specimen, vouched = (
+                Specimen.of(images.read_ink(connection, ledger.vault, result.id)),
+                (claim.proposed_by, actor.person),
+            )
+            add = [NewSample(specimen, claim.actual, "contest", *vouched, source_id=claim.id, original_id=first)]
+    return revise(ledger, examiner, actor, before, claim.id, add, undone)[1] if add or undone else None

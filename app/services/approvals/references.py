@@ -20,6 +20,8 @@ from app.storage.ledger import Effect, Ledger
 from app.storage.profiles.store import Enrolled
 from app.storage.queries import accounts, images, proposals, samples, signatories
 
+_MOST_PENDING = 12  # Each warning tells how close a signature came, so tries must not be free.
+
 
 def propose_reference(
     ledger: Ledger,
@@ -46,10 +48,13 @@ def propose_reference(
         if signatories.find(connection, signatory_id, lock=True).erased_at:
             raise Conflict("signatory_erased", f"The signatures of {signatory_id} have been erased.")
         others = {*alike, *signatories.look_alikes_of(connection, signatory_id)}
-        original_id = find_original(ledger, examiner, connection, enrolled, others, specimen)
+        original_id, _ = find_original(ledger, examiner, connection, enrolled, others, specimen)
         if original_id and (waiting := proposals.pending_with_ink(connection, signatory_id, original_id)):
             change = waiting[0]
         else:
+            if len(proposals.pending_for(connection, signatory_id)) >= _MOST_PENDING:
+                message = f"{_MOST_PENDING} proposals about {signatory_id} are waiting. Have them decided first."
+                raise Conflict("too_many_proposals", message)
             if original_id:
                 message = f"This is a copy of a signature that is already on file ({original_id})."
                 warnings.append(Why.replay.because(message, original_id))

@@ -25,8 +25,9 @@ CHUNK = 25  # Items in a job: enough to hide the queue's cost, few enough to los
 _log = logging.getLogger(__name__)
 _JOBS_AT_ONCE = 40
 _MOST_CRASHES = 2
+_MOST_BLOCKED = 3  # With so many, it is the database that is away.
 _FAILED = Reason(
-    code="internal_error", message="The service failed on this item. Check it by hand; the log has the cause."
+    code="internal_error", message="The service failed on this item. Send the file again, or check it by hand."
 )
 _CRASHED = "This item's image stopped the service each time that it was tried. Check it by hand."
 _one_at_a_time = threading.Lock()  # Among marked items, so that a crash is blamed on only one.
@@ -53,6 +54,7 @@ def clear(ledger: Ledger, validate: Validate, batch_id: str, first: int, again: 
         actor = Actor(batches.find(connection, batch_id).submitted_by, "system")
         cipher = ledger.vault.find(connection, key_owner(batch_id))
         items = batches.pending_items(connection, batch_id, first, first + CHUNK - 1)
+    blocked: dict[str, Exception] = {}  # One account that stays locked must not use up the others' tries.
     for item in items:
         if item.tries >= _MOST_CRASHES:
             with suppress(_Settled), ledger.write() as connection:
@@ -61,9 +63,14 @@ def clear(ledger: Ledger, validate: Validate, batch_id: str, first: int, again: 
                     connection, "clear", batch_id=batch_id, first=first
                 )  # The rest get their tries anew.
                 return
-        elif cipher:
-            with _marked(ledger, item) if again else nullcontext(), suppress(_Settled):
-                _clear_item(ledger, validate, actor, cipher, item)
+        elif cipher and item.account_id not in blocked and len(blocked) < _MOST_BLOCKED:
+            try:
+                with _marked(ledger, item) if again else nullcontext(), suppress(_Settled):
+                    _clear_item(ledger, validate, actor, cipher, item)
+            except Exception as error:
+                blocked[item.account_id] = error
+    for cause in blocked.values():
+        raise cause
 
 
 def give_up(ledger: Ledger, connection: Connection, job: str, batch_id: str, first: int) -> None:

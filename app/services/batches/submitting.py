@@ -23,6 +23,7 @@ from app.storage.vault import Cipher
 MOST_BYTES = 2 << 30
 _ITEMS_AT_ONCE, _BYTES_AT_ONCE = 100, 8 << 20  # In one transaction.
 _STOPPED = ("cancelled", "failed")
+_MENDABLE = ("internal_error", "other_bank", "bad_on_us")
 Source = CashLetter | ZipBatch
 
 
@@ -44,9 +45,10 @@ def submit_batch(
         digest = hashlib.sha256(digest + document.encode()).digest()
     while (batch := _of_file(ledger, digest)) is None:
         _register(ledger, actor, source, digest)
-    if batch.status in _STOPPED:
-        _reopen(ledger, actor, batch.id)
-    if batch.status not in ("running", "done"):
+    mended = _mended(ledger, batch, source)
+    if batch.status in _STOPPED or mended:
+        _reopen(ledger, actor, batch.id, mended)
+    if batch.status not in ("running", "done") or mended:
         _receive(ledger, give_way, actor, batch.id, source)
     return _of_file(ledger, digest) or batch
 
@@ -78,9 +80,17 @@ def _register(ledger: Ledger, actor: Actor, source: Source, digest: bytes) -> No
             ledger.record(connection, actor, "batch.submitted", subject_id=batch_id, total=total, sha256=digest.hex())
 
 
-def _reopen(ledger: Ledger, actor: Actor, batch_id: str) -> None:
-    with ledger.write() as connection:
-        if batches.find(connection, batch_id, lock=True).status in _STOPPED:
+def _mended(ledger: Ledger, batch: Batch, source: Source) -> list[int]:
+    """The positions of items that failed for the service's fault or a setting's, and can be read now."""
+    with ledger.read() as connection:
+        failed = batches.failed_with(connection, batch.id, _MENDABLE) if batch.status == "done" else set()
+    return [at for at, item in enumerate(source if failed else (), 1) if at in failed and not item.fault]
+
+
+def _reopen(ledger: Ledger, actor: Actor, batch_id: str, mended: list[int]) -> None:
+    with ledger.write(patient=True) as connection:
+        if batches.find(connection, batch_id, lock=True).status in (("done",) if mended else _STOPPED):
+            batches.drop_failed(connection, batch_id, mended)
             sent = {"submitted_by": actor.person, "submitted_at": ledger.now()}
             batches.set_status(connection, batch_id, "receiving", **sent, finished_at=None)
             ledger.vault.keep(connection, key_owner(batch_id), Cipher())

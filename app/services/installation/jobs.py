@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from app.domain.errors import Conflict
+from app.domain.errors import Conflict, Misconfigured
 from app.domain.roles import SCHEDULER
 from app.services.access.idempotency import KEPT_FOR
 from app.services.batches import clearing, ending
@@ -18,6 +18,7 @@ from app.storage.queries import due, keys
 
 _log = logging.getLogger(__name__)
 _SWEPT_AT_ONCE = 100
+_RESTART_SECONDS = 30
 _GIVE_WAY_SECONDS = 0.25
 
 
@@ -64,8 +65,12 @@ class Jobs:
             try:
                 self.by_name[job.name](**job.arguments, **({"again": job.tries > 1} if job.name == "clear" else {}))
                 return
-            except Exception:
+            except Exception as error:
                 _log.exception("a job failed", extra=about)
+                if isinstance(error, Misconfigured):  # It waits, as a new job, for a process that has the right key.
+                    with self._ledger.write() as connection:
+                        self._ledger.jobs.enqueue(connection, job.name, _RESTART_SECONDS, **job.arguments)
+                    return
                 if job.tries < MOST_TRIES:
                     raise
         with self._ledger.write() as connection:

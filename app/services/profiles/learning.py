@@ -53,7 +53,7 @@ def _learn(ledger: Ledger, examiner: Examiner, rules: Learning, one: due.Unconsi
     with ledger.read() as connection:
         last = samples.last_learned_at(connection, before.id)
         too_soon = last and one.signed_at <= last + timedelta(days=rules.days_between)
-        if too_soon or proposals.is_contested(connection, one.validation_id):
+        if too_soon or proposals.is_contested(connection, before.id, one.validation_id):
             return
         specimen = Specimen.of(images.read_ink(connection, ledger.vault, one.result.id))
     if worth_learning(specimen, before.profile, examiner.calibration):
@@ -69,7 +69,7 @@ def _learn(ledger: Ledger, examiner: Examiner, rules: Learning, one: due.Unconsi
         _, effect = revise(ledger, examiner, SCHEDULER, before, "learning", [sample])
         with ledger.write() as connection:
             effect(connection)
-            if proposals.is_contested(connection, one.validation_id):
+            if proposals.is_contested(connection, before.id, one.validation_id):
                 raise Stale
         forget_least_useful(ledger, examiner, before.id)
 

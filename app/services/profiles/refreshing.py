@@ -16,8 +16,13 @@ def refresh_profile(ledger: Ledger, examiner: Examiner, signatory_id: str) -> No
     with ledger.read() as connection:
         if not due.old_profiles(examiner.profiles.recipe).includes(connection, signatory_id):
             return
-    with suppress(Stale):  # Whoever changed it meanwhile has stored it afresh.
-        ledger.apply(revise(ledger, examiner, SCHEDULER, examiner.profiles.get(signatory_id), "new_version")[1])
+    after, effect = revise(ledger, examiner, SCHEDULER, examiner.profiles.get(signatory_id), "new_version")
+    with suppress(Stale), ledger.write() as connection:  # Whoever changed it meanwhile has stored it afresh.
+        effect(connection)
+        # Newer rules may find look-alikes and odd references that the older did not.
+        ledger.jobs.enqueue(connection, "screen", signatory_id=signatory_id)
+        if odd := [after.profile.references[index].id for index in after.profile.odd]:
+            ledger.record(connection, SCHEDULER, "signatory.flagged", None, signatory_id, odd_references=odd)
 
 
 def refresh_images(ledger: Ledger, signatory_id: str) -> None:

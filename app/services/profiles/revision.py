@@ -80,7 +80,9 @@ def saving(
     """The effect writes the samples, the derived profile and the audit event, and has the new profile screened."""
     sealed, new_images, new_samples = examiner.profiles.sealed(after), [], []
     for sample, new in added.items():
-        original_id = (new.original_id or sample.id) if new.label == "genuine" else None
+        original_id = (
+            (new.original_id or sample.id) if new.label == "genuine" or new.origin == "clerk_forgery" else None
+        )
         new_images.append(NewImage(sample.id, new.specimen, original_id, "reference" if original_id else None))
         new_samples.append(
             vars(new) | {"id": sample.id, "signatory_id": after.id, "added_at": new.added_at or ledger.now()}

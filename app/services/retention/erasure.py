@@ -54,7 +54,9 @@ def purge(ledger: Ledger) -> None:
 
 
 def _erase(ledger: Ledger, connection: Connection, actor: Actor, signatory_id: str) -> None:
-    signatory = signatories.find(connection, signatory_id, lock=True)
+    # Their look-alikes' rows change too, and are locked in the order that a validation locks them.
+    signatories.among(connection, [signatory_id, *signatories.look_alikes_of(connection, signatory_id)], lock=True)
+    signatory = signatories.find(connection, signatory_id)
     if signatory.erased_at:
         return
     if signatory.legal_hold:

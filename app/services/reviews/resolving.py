@@ -47,7 +47,10 @@ def resolve_review(
         review, contest_id = in_hand(ledger, connection, actor, validation_id), None
         validation = validations.find(connection, validation_id)
         account = accounts.find(connection, validation.account_id, lock=True)
-        if validation.has(Why.amount_needs_review) and actor.is_same_person(validation.validated_by):
+        about_amount = validation.has(Why.amount_needs_review) or (
+            validation.mandate.needs_amount and request.amount is not None
+        )
+        if about_amount and actor.is_same_person(validation.validated_by):
             raise Forbidden("own_validation", "You validated this, and its amount needs another person's eyes.")
         if request.resolution == "accept":
             _check_payable(connection, account, validation, request.amount)
@@ -78,7 +81,8 @@ def _check_payable(connection: Connection, account: Account, validation: Validat
         raise Conflict("contested_as_forged", message)
     mandate = account.mandate(version := validation.mandate.version)
     if amount is not None and (validation.amount is None or validation.currency != mandate.currency):
-        money = amount, mandate.currency
+        # With no currency, the amount that was stated may be in the mandate's.
+        money = amount if validation.currency else max(amount, validation.amount or amount), mandate.currency
     sure, maybe = who_signed(validation.results)
     outcome = check_mandate(mandate, version, validation.created_at.date(), sure | maybe, (), *money)
     if outcome.decision != "accept":

@@ -9,6 +9,7 @@ from app.domain.policy import Policy
 from app.domain.profiles.specimen import Specimen
 from app.domain.reasons import Why
 from app.domain.validations.verdict import Verdict, judge
+from app.domain.validations.weighing import Novelty
 from app.imaging.ink import FoundSignature, Reading
 from app.services.examiner import Examiner
 from app.services.images.reading import read_file
@@ -42,6 +43,7 @@ class Judged:
     enrolled: Enrolled
     verdict: Verdict
     original_id: str | None = None
+    ink: Novelty = "new"
 
 
 def read_signatures(presented: Presentation) -> list[Found]:

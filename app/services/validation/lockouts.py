@@ -2,9 +2,10 @@
 
 from app.domain.accounts.account import Account
 from app.domain.accounts.lockout import Lockout, LockoutRule, locked_until
+from app.domain.reasons import Why
 from app.domain.roles import Actor
 from app.domain.validations.validation import Validation
-from app.domain.validations.weighing import follows_the_person, weight_of
+from app.domain.validations.weighing import Novelty, follows_the_person, weight_of
 from app.storage.database import Connection
 from app.storage.ledger import Ledger
 from app.storage.queries import accounts, signatories
@@ -14,12 +15,22 @@ Lockouts = dict[str | None, Lockout]  # By signatory, and the account's own unde
 
 
 def weigh(
-    ledger: Ledger, connection: Connection, rule: LockoutRule, actor: Actor, snapshot: Snapshot, validation: Validation
+    ledger: Ledger,
+    connection: Connection,
+    rule: LockoutRule,
+    actor: Actor,
+    snapshot: Snapshot,
+    validation: Validation,
+    inks: list[Novelty],
 ) -> None:
     now = validation.created_at
     before: Lockouts = {None: snapshot.account.lockout, **{k: v.lockout for k, v in snapshot.signatories.items()}}
     after = dict(before)
-    weighed = ((weight_of(result, bool(validation.batch_id)), result) for result in validation.results)
+    weighed = [
+        (weight_of(result, ink, bool(validation.batch_id)), result)
+        for result, ink in zip(validation.results, inks, strict=True)
+        if result.decision == "reject" or not validation.has(Why.lockout)  # Or `locked_until` would tell the score.
+    ]
     for weight, result in sorted(weighed, key=lambda pair: pair[0]):  # No signature pays for another beside it.
         for holder in (None, result.signatory_id) if follows_the_person(result) else (None,):
             after[holder] = after[holder].after(weight, validation.id, now, rule)

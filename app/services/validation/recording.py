@@ -35,7 +35,8 @@ def record(
         images.add(connection, owner, NewImage(result.id, one.specimen, one.original_id or validation.id, kind, count))
         often = recent.bit_count() >= _OFTEN
         signatories.change(connection, owner.id, presented=count, recent_reviews=recent, often_in_review=often)
-        if result.decision == "accept" and not one.original_id:
+        # Anybody may read usefulness, so during a lockout it would tell which tries were good enough.
+        if result.decision == "accept" and not (one.original_id or validation.has(Why.lockout)):
             samples.count_use(connection, result.nearest_sample_id, validation.created_at)
     if validation.decision == "review":
         reviews.add(connection, validation, validation.created_at + timedelta(hours=policy.review_hours))

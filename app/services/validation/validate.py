@@ -32,7 +32,9 @@ def validate(
     judged = judge_signatures(examiner, seen, policy, presented, read_signatures(presented))
     with ledger.read() as connection:
         for one in judged:
-            one.original_id = find_original(ledger, examiner, connection, one.enrolled, seen.look_alikes, one.specimen)
+            one.original_id, one.ink = find_original(
+                ledger, examiner, connection, one.enrolled, seen.look_alikes, one.specimen
+            )
 
     # Under the account's lock, so that requests sent at once cannot outrun the lockout or clear one cheque twice.
     with ledger.write() as connection:
@@ -43,7 +45,7 @@ def validate(
             raise Stale
         for one in judged:
             if not (one.original_id or current.remembers_the_same(seen, one.enrolled.id)):
-                one.original_id = find_original(
+                one.original_id, one.ink = find_original(
                     ledger, examiner, connection, one.enrolled, current.look_alikes, one.specimen
                 )
         earlier = validations.presentations(
@@ -51,6 +53,6 @@ def validate(
         )
         validation = conclude(examiner.calibration, rule, policy, current, actor, presented, judged, earlier, now)
         record(ledger, connection, actor, policy, current, validation, judged)
-        weigh(ledger, connection, rule, actor, current, validation)
+        weigh(ledger, connection, rule, actor, current, validation, [one.ink for one in judged])
         on_commit(connection, validation)
     return validation

@@ -159,6 +159,17 @@ def fail_pending(connection: Connection, batch_id: str, first: int, last: int, f
     return count
 
 
+def failed_with(connection: Connection, batch_id: str, codes: Sequence[str]) -> set[int]:
+    failed = select(batch_items.c.position).filter_by(batch_id=batch_id, outcome="failed")
+    return set(connection.scalars(failed.where(batch_items.c.code.in_(codes))))
+
+
+def drop_failed(connection: Connection, batch_id: str, positions: Sequence[int]) -> None:
+    failed = delete(batch_items).filter_by(**_THIS, outcome="failed")
+    gone = sum(connection.execute(failed, {"batch": batch_id, "item": position}).rowcount for position in positions)
+    _count_failed(connection, batch_id, -gone)
+
+
 def _count_failed(connection: Connection, batch_id: str, count: int) -> None:
     connection.execute(update(batches).filter_by(id=batch_id).values(failed=batches.c.failed + count))
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, exists, select, update
+from sqlalchemy import Connection, select, update
 
 from app.domain.errors import NotFound
 from app.domain.paging import Page
 from app.domain.proposals import Family, Proposal, ProposalFilter, Status
 from app.storage.records import IN_PROPOSALS
 from app.storage.rows import AnyRow, Query, insert_new, matching, page_of, row_of, typed
-from app.storage.tables import images, proposals
+from app.storage.tables import images, proposals, results
 
 
 def add(connection: Connection, content: dict[str, Any], **columns: Any) -> Proposal | None:
@@ -54,9 +54,14 @@ def move(connection: Connection, proposal_id: str, old: Status, new: Status, **c
     return _proposal(row) if row else None
 
 
-def is_contested(connection: Connection, validation_id: str) -> bool:
-    live = exists().where(proposals.c.validation_id == validation_id, proposals.c.status != "declined")
-    return bool(connection.scalar(select(live)))
+def is_contested(connection: Connection, signatory_id: str, validation_id: str) -> bool:
+    """Whether it is, or any later validation that showed the same ink."""
+    live = select(proposals.c.id).where(proposals.c.status != "declined")
+    copies = live.filter_by(signatory_id=signatory_id).join(
+        results, results.c.validation_id == proposals.c.validation_id
+    )
+    copies = copies.join(images, images.c.id == results.c.id).where(images.c.original_id == validation_id)
+    return connection.scalar(live.filter_by(validation_id=validation_id).union_all(copies)) is not None
 
 
 def disowned(connection: Connection, validation_ids: Sequence[str]) -> dict[str, str]:

@@ -71,6 +71,12 @@ def last_learned_at(connection: Connection, signatory_id: str) -> datetime | Non
     return last
 
 
+def learned_from(connection: Connection, signatory_id: str, validation_id: str | None) -> Sequence[str]:
+    """The results of this validation that became references by themselves."""
+    own = select(samples.c.source_id).filter_by(signatory_id=signatory_id, origin="learned")
+    return connection.scalars(own.join(images).where(images.c.original_id == validation_id)).all()
+
+
 def taken_from(connection: Connection, signatory_id: str, source_id: str) -> list[str]:
     """The samples that came from this source, and all that was learned after: they may have let it in."""
     own = select(samples.c.id).filter_by(signatory_id=signatory_id)

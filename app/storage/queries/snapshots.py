@@ -14,7 +14,7 @@ from app.storage.queries.policies import LATEST
 from app.storage.records import LOCKOUT
 from app.storage.tables import accounts, authorities, look_alikes, signatories
 
-_MOST_LOOK_ALIKES = 8
+_MOST_LOOK_ALIKES = 32  # For each signatory. A plain signature can be like very many, and each lengthens the search.
 _OWN = select(authorities.c.signatory_id).where(authorities.c.account_id == bindparam("id"))
 _ALIKE = select(look_alikes.c.other_id).where(look_alikes.c.signatory_id.in_(_OWN))
 _READ = (
@@ -73,4 +73,4 @@ def take(connection: Connection, account_id: str, day: date, lock: bool = False)
         if row.signatory_id in in_force
     }
     alike = [(row.signatory_id, row.presented) for row in rows if row.look_alike]
-    return Snapshot(account, states, dict(alike[:_MOST_LOOK_ALIKES]), rows[0].policy_version)
+    return Snapshot(account, states, dict(alike[: _MOST_LOOK_ALIKES * len(states)]), rows[0].policy_version)

@@ -112,7 +112,7 @@ def test_a_mandate_that_cannot_be_met_or_names_a_stranger_is_refused(teller):
         assert words in reply.json()["detail"]
 
 
-@pytest.mark.parametrize("money", [{"amount": "50000", "currency": "USD"}, {"amount": "50000"}, {}])
+@pytest.mark.parametrize("money", [{"amount": "50000", "currency": "USD"}, {"amount": "5"}, {}])
 def test_the_mandates_reason_is_given_beside_a_doubt_and_a_reviewer_cannot_overrule_it(branch, money):
     branch.teller.enrol(1, 2, 3)
     ok(branch.teller.post("/accounts", {"account_id": "A", "mandate": COMPANY}))

@@ -132,3 +132,14 @@ def test_a_broken_file_is_refused_whole_and_wrong_totals_are_reported(branch, sy
     assert branch.counts() == before
     batch = system.submit(letter.replace(b"700001", b"700002"))
     assert (batch["status"], codes(batch, "findings")) == ("done", ["control_total"])
+
+
+def test_a_file_that_failed_for_a_mistyped_setting_is_cleared_once_that_is_right(start):
+    data, seen = cash_letter([Cheque("1/101", 5000, clearing_cheque(1))]), []
+    start().teller.open("1", 1)
+    for number in ("999999992", "999999992", "123456780"):
+        branch = start(routing_numbers=[number])
+        sent = branch.system.submit(data)
+        batch, [item] = finished(branch, sent)
+        seen.append((item["code"], batch["failed"], batch["accept"]))
+    assert seen == [("other_bank", 1, 0), ("other_bank", 1, 0), ("match", 0, 1)]

@@ -71,15 +71,19 @@ def test_a_slowly_drifting_customer_stays_accepted_with_a_bounded_working_set(br
     assert any(e["detail"]["cause"] == "forgetting" for e in branch.auditor.every("/audit", action="profile.changed"))
 
 
-def test_a_patient_forger_does_not_pull_the_profile_over(branch):
+@pytest.mark.parametrize("anchored", [True, False])
+def test_only_the_anchor_keeps_a_patient_forger_from_pulling_the_profile_over(branch, monkeypatch, anchored):
     """They start with perfect imitations, nobody ever contests, and each month they move towards their own hand."""
+    if not anchored:
+        monkeypatch.setattr("app.domain.validations.learning.is_anchored", lambda *_: True)
     branch.adopt(learning={"enabled": True, "working_set": 8})
     for month in range(2 * MONTHS):  # As slowly as the customer above.
         branch.teller.validate("A", genuine(1, 10 + month, drift=0.55 * month / MONTHS))
         after(branch, 31)
     assert "learned" in origins(branch)
-    assert "accept" not in {branch.teller.validate("A", genuine(1, 200 + n, drift=1.1))["decision"] for n in range(6)}
-    assert branch.teller.validate("A", genuine(1, 300))["decision"] == "accept"
+    decisions = {branch.teller.validate("A", genuine(1, 200 + n, drift=1.1))["decision"] for n in range(6)}
+    assert ("accept" in decisions) != anchored
+    assert branch.teller.validate("A", genuine(1, 300))["decision"] == "accept" or not anchored
 
 
 def test_the_nearest_reference_gains_usefulness(branch):

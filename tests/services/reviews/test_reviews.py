@@ -86,3 +86,13 @@ def test_whoever_validated_a_large_amount_cannot_be_its_reviewer(branch, doubtfu
     for same_person in (branch.supervisor, branch.caller("admin", "SUPERVISOR")):
         assert refused(same_person.post(path, ACCEPT)) == (403, "own_validation")
     assert ok(branch.admin.post(path, ACCEPT))["resolved_by"] == "admin"
+
+
+def test_a_reviewer_cannot_talk_an_amount_down(branch):
+    bands = [{"up_to": "1000", "rules": [{"signatories": 1}]}, {"rules": [{"signatories": "all"}]}]
+    mandate = {"signatories": branch.teller.enrol(7, 8), "currency": "USD", "bands": bands}
+    ok(branch.teller.post("/accounts", {"account_id": "J", "mandate": mandate}))
+    path = f"/reviews/{branch.supervisor.validate('J', genuine(7, 10), amount='50000')['id']}/resolution"
+    request = {"resolution": "accept", "note": "Small.", "amount": "1"}
+    assert refused(branch.supervisor.post(path, request)) == (403, "own_validation")
+    assert refused(branch.admin.post(path, request)) == (409, "mandate_not_met")

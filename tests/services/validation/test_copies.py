@@ -6,7 +6,7 @@ from app.imaging.files.png import to_png
 from app.synthetic.signatures import DPI, Signer
 from tests.rig.caller import codes, ok
 from tests.rig.retouching import EDITS, retouched
-from tests.rig.signatures import clearing_cheque, genuine
+from tests.rig.signatures import clearing_cheque, forgery, genuine, zip_batch
 from tests.rig.x9 import Cheque, cash_letter
 
 CHEQUE = {"transaction_id": "101", "amount": "50.00", "currency": "USD"}
@@ -84,3 +84,37 @@ def test_any_disowned_presentation_holds_the_cheque_and_a_copy_teaches_nothing(b
     assert branch.supervisor.approve(contest)["teaches"] == (disowned == 0)
     assert len(branch.teller.read("/signatories/P1")["forgeries"]) == (disowned == 0)
     assert branch.teller.validate("A", genuine(1, 10), **CHEQUE)["decision"] != "accept"
+
+
+def test_a_counterfeit_of_a_cleared_cheque_is_learned_as_a_forgery(branch):
+    branch.teller.open("A", 1)
+    for image in (genuine(1, 10), forgery(1, error=1.0)):
+        batch = branch.system.submit(zip_batch([("A", image)]))
+        branch.run_jobs()
+    [item] = branch.system.every(f"/batches/{batch['id']}/items")
+    assert item["re_presented"]
+    assert branch.teach({"id": item["validation_id"]}, "forged")["teaches"]
+    assert len(branch.teller.read("/signatories/P1")["forgeries"]) == 1
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize("days", [0, 61], ids=["before it is learned", "after"])
+def test_ink_that_is_disowned_on_a_later_presentation_is_no_reference(branch, days):
+    branch.teller.open("A", 1)
+    branch.adopt(learning={"enabled": True})
+    _, again = (branch.teller.validate("A", genuine(1, 10), **CHEQUE) for _ in range(2))
+    branch.wait(days=days)
+    branch.upkeep()
+    assert len(branch.teller.read("/signatories/P1")["references"]) == 4 + bool(days)
+    branch.teach(again, "forged")
+    branch.wait(days=61)
+    branch.upkeep()
+    assert len(branch.teller.read("/signatories/P1")["references"]) == 4
+
+
+def test_a_clerks_forgery_is_not_accepted_under_the_customers_other_id(branch):
+    good = forgery(1, error=0.2)
+    branch.teller.open("A", 1, forgeries=[good])
+    ok(branch.teller.upload("/accounts", {"references": [genuine(1, n) for n in range(20, 24)]}, account_id="B"))
+    answer = branch.teller.validate("B", good)
+    assert (answer["decision"], codes(answer)) == ("review", ["replay", "match"])

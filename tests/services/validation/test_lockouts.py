@@ -5,7 +5,7 @@ from app.imaging.files.png import to_png
 from app.synthetic.signatures import DPI, Signer
 from tests.rig.caller import codes, ok, refused
 from tests.rig.retouching import bent
-from tests.rig.signatures import forgery, genuine, zip_batch
+from tests.rig.signatures import forgery, genuine, zip_batch, zipped
 
 
 def test_larger_amounts_face_a_stricter_threshold_and_then_a_person(branch):
@@ -196,3 +196,52 @@ def test_a_stricter_rate_that_would_do_nothing_is_refused(branch, rates):
     bands = [{"above": str(100 * number), "false_accept_rate": rate} for number, rate in enumerate(rates)]
     reply = branch.admin.post("/policy", {"policy": {"amounts": {"USD": {"stricter": bands}}}})
     assert refused(reply) == (422, "not_stricter")
+
+
+def clear(branch, images, transaction_id=""):
+    rows = [f"A,{number}.png,10.00,USD,{transaction_id}" for number in range(len(images))]
+    files = {f"{number}.png": image for number, image in enumerate(images)}
+    branch.system.submit(zipped(files | {"m.csv": "\n".join(["account,image,amount,currency,transaction", *rows])}))
+    branch.run_jobs()
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize("edited", [False, True])
+def test_tries_under_one_cheque_number_weigh_like_any_others(branch, edited):
+    branch.teller.open("A", 1)
+    edits = [to_png(bent(Signer(1).forgery(0, error=0.45), 0.002 * n, 1), DPI) for n in range(1, 14)]
+    clear(branch, edits if edited else [forgery(1, number) for number in range(6)], "7")
+    assert is_locked(branch)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_cheques_with_no_numbers_that_are_cleared_twice_lock_nobody(branch):
+    branch.teller.open("A", 1)
+    cheques = [genuine(1, 10 + number) for number in range(12)]
+    clear(branch, cheques + cheques[::-1])
+    assert (len(branch.supervisor.read("/reviews", reason="replay")["items"]), is_locked(branch)) == (12, False)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_long_run_of_near_misses_at_the_counter_locks_however_good_they_are(branch):
+    branch.teller.open("A", 1)
+    branch.adopt(amounts={"USD": {"stricter": [{"above": "0", "false_accept_rate": 1e-6}]}})
+    answers = [branch.supervisor.validate("A", forgery(1, number, error=0.4)) for number in range(40)]
+    assert np.median([answer["score"] for answer in answers]) > 0
+    assert is_locked(branch)
+
+
+def test_nothing_that_a_teller_can_read_moves_with_a_try_during_a_lockout(branch):
+    branch.teller.open("A", 1)
+    branch.teller.validate("A", *(forgery(1, number) for number in range(5)))
+    before = branch.teller.read("/accounts/A"), branch.teller.read("/signatories/P1")
+    tries = [branch.supervisor.validate("A", image) for image in (genuine(1, 10), genuine(1, 0))]
+    assert [answer["results"][0]["decision"] for answer in tries] == ["accept", "review"]
+    assert (branch.teller.read("/accounts/A"), branch.teller.read("/signatories/P1")) == before
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_proposed_references_are_no_way_to_try_forgeries_without_end(branch):
+    branch.teller.open("A", 1)
+    replies = [branch.system.upload("/signatories/P1/references", {"image": [forgery(1, n)]}) for n in range(13)]
+    assert (replies[11].status_code, refused(replies[12])) == (201, (409, "too_many_proposals"))

@@ -5,13 +5,16 @@ import pytest
 from cryptography.exceptions import InvalidTag
 from sqlalchemy import select, update
 
+from app.domain.roles import SCHEDULER
 from app.services.batches import clearing
 from app.services.installation import background
+from app.services.installation.encryption import rotate_key
 from app.services.installation.jobs import Jobs
 from app.services.profiles import screening
 from app.storage.jobs.on_sqlite import SqliteQueue
 from app.storage.jobs.queue import MOST_TRIES, Job
 from app.storage.tables import batch_uploads, images, profiles
+from app.storage.vault import new_key
 from tests.rig.caller import ok
 from tests.rig.processes import eventually
 from tests.rig.signatures import genuine, zip_batch
@@ -130,3 +133,32 @@ def test_one_signatory_whose_chore_fails_holds_up_nobody_else_and_no_later_chore
     assert branch.rows(select(profiles.c.signatory_id).filter_by(recipe="1/older")) == [("P1",)]
     assert branch.teller.read("/signatories/P2")["references"][-1]["origin"] == "learned"
     assert branch.teller.read("/signatories/P3")["erased_at"]
+
+
+def test_a_worker_with_an_old_key_leaves_its_items_for_one_with_the_new(branch, start, batch):
+    rotate_key((other := start().bank).ledger, other.settings, SCHEDULER, key := new_key())
+    Jobs(branch.bank).perform(Job("clear", {"batch_id": batch["id"], "first": 1}, MOST_TRIES))
+    restarted = start(encryption_key=key)
+    restarted.run_jobs()
+    assert outcomes(restarted, batch) == ["match"] * 3
+
+
+def test_an_account_that_stays_locked_fails_alone_and_the_file_sent_again_clears_it(branch, monkeypatch):
+    for signer in (1, 2):
+        branch.teller.open(f"A{signer}", signer)
+    data, validate = zip_batch([("A1", genuine(1, 10)), ("A2", genuine(2, 10)), ("404", b"x")]), branch.bank.validate
+    batch = branch.system.submit(data)
+
+    def blocked(actor, presentation, on_commit):
+        if presentation.account_id == "A1":
+            raise TimeoutError
+        return validate(actor, presentation, on_commit)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(branch.bank, "validate", blocked)
+        Jobs(branch.bank).perform(Job("clear", {"batch_id": batch["id"], "first": 1}, MOST_TRIES))
+    assert outcomes(branch, batch) == ["internal_error", "match", "account_not_found"]
+    assert branch.system.submit(data)["id"] == batch["id"]
+    branch.run_jobs()
+    assert outcomes(branch, batch) == ["match", "match", "account_not_found"]
+    assert (branch.system.submit(data)["status"], branch.counts()["validations"]) == ("done", 2)
