@@ -1,4 +1,5 @@
 # Needs only Python 3.11+ and make: uv is installed into .tools, and everything else into .venv.
+# `make lint` also needs npx.
 PYTHON ?= python3
 PORT ?= 8000
 UV := .tools/bin/uv
@@ -20,6 +21,7 @@ lint: $(UV)
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
+	npx --yes @biomejs/biome@2.6.12 lint --error-on-warnings app/console
 
 $(UV):
 	$(PYTHON) -m venv .tools

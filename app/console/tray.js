@@ -31,7 +31,8 @@ export function tray(name, { most = 12, kind = () => "signature", onChange = () 
     const reading = { image: item.file, page: item.page };
     const extract = (fields) => post("extractions", form({ ...reading, ...fields }));
     const marking = item.marking || kind() === "cheque";
-    const mine = (item.reading = extract({ document: kind(), region: item.region, preview: marking }));
+    const mine = extract({ document: kind(), region: item.region, preview: marking });
+    item.reading = mine;
     const outcome = await mine.then((found) => ({ found, sheet: found }), (error) => ({ error }));
     // A page with no usable signature can still be shown, to mark one on.
     if (outcome.error && marking && !item.sheet) outcome.sheet = await extract({ document: "cheque", preview: true }).catch(() => null);

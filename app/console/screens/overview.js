@@ -52,7 +52,8 @@ function chart(days, names, height) {
     let top = height;
     return names.map((name) => {
       const size = (height * Math.max(day[name], 0)) / peak;
-      return h(`rect.${name}`, { x: index + 0.12, y: (top -= size), width: 0.76, height: size }, h("title", `${day.day}: ${day[name]}`));
+      top -= size;
+      return h(`rect.${name}`, { x: index + 0.12, y: top, width: 0.76, height: size }, h("title", `${day.day}: ${day[name]}`));
     });
   });
   const frame = { viewBox: `0 0 ${days.length} ${height}`, preserveAspectRatio: "none", height, role: "img", "aria-label": "Bars by day; the table below has the figures" };

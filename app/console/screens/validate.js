@@ -29,7 +29,7 @@ export function validate(accountId) {
     const exact = items[0]?.account_id === prefix && (await get(`accounts/${prefix}`).catch(() => null));
     if (account.value.trim() !== prefix) return;
     fill(suggestions, items.map((item) => h("option", { value: item.account_id })));
-    const names = exact && exact.signatories.map((person) => person.name ?? person.id).join(", ");
+    const names = exact?.signatories.map((person) => person.name ?? person.id).join(", ");
     fill(holders, exact ? `${names}${exact.status === "closed" ? " (closed)" : ""}` : items.length || !prefix ? "Type its number" : "No such account");
   }
 
