@@ -49,6 +49,10 @@ def visit(maker, checker, number, writer):
         ("/policy", {"policy": {}}),
     ]:
         ok(checker.post(f"/changes/{ok(maker.post(path, body))['id']}/decline"))
+    with maker.http.untimed():
+        card = {"references": [*read(writer.genuine[2:5]), genuine(2, 1000 + number)]}
+        odd = ok(maker.upload("/signatories", card))["references"][-1]["id"]
+    maker.post(f"/samples/{odd}/confirmation")
     batch = maker.submit(zip_batch([("nobody", image)] * 50))["id"]
     maker.post(f"/batches/{batch}/cancellation")
     ok(maker.request("DELETE", f"/keys/{ok(maker.post('/keys', {'person': name, 'role': 'teller'}))['id']}"))

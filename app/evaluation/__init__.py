@@ -1,1 +1,1 @@
-"""Error rates, calibration and generated signatures."""
+"""Error rates, and the fitting of a calibration."""

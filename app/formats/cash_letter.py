@@ -37,6 +37,8 @@ class PayingBank:
 class CashLetter:
     """Iterate for the cheques; `findings` is complete once that ends."""
 
+    kind = "cash_letter"
+
     def __init__(self, file: IO[bytes], bank: PayingBank) -> None:
         self._file, self._bank = file, bank
         self.findings: list[Reason] = []

@@ -1,7 +1,9 @@
 """One cheque or signature of a batch, whichever kind of file it came in."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Protocol
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -26,6 +28,15 @@ class Item:
 
     def fail(self, error: Invalid) -> None:
         self.fault = self.fault or Reason(code=error.code, message=str(error))
+
+
+class Source(Protocol):
+    """A batch's file, which can be read through any number of times."""
+
+    kind: str
+    findings: list[Reason]  # About the file as a whole, once it has been read through.
+
+    def __iter__(self) -> Iterator[Item]: ...
 
 
 def identifier(text: str, field: str) -> str:

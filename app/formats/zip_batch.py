@@ -15,6 +15,8 @@ _DOCUMENTS: dict[str, Document] = {"signature": "signature", "cheque": "cheque",
 
 
 class ZipBatch:
+    kind = "zip"
+
     def __init__(self, file: IO[bytes], document: Document) -> None:
         self._archive, self._document = Zip(file), document
         if (name := find_manifest(self._archive)) is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from app.domain.policy import Policy
 from app.domain.roles import Actor
 from app.storage.audit_log import AuditLog
 from app.storage.database import Connection, Database
@@ -27,6 +28,10 @@ class Ledger:
 
     def __post_init__(self) -> None:
         self.read, self.write = self.database.read, self.database.write
+
+    def policy(self) -> Policy:
+        with self.read() as connection:
+            return self.policies.current(connection).policy
 
     def apply(self, effect: Effect) -> None:
         with self.write() as connection:

@@ -15,9 +15,9 @@ _FULL_CARD = 3  # References. With fewer, most of a customer's own signatures ar
 _ALLOWANCE, _ALLOWANCE_FOR_ONE_REFERENCE, _ALLOWANCE_IN_A_BATCH = 0.5, 1.5, 2.25
 
 
-def weight_of(verdict: Verdict, ink: Novelty, in_batch: bool) -> float:
+def weight_of(verdict: Verdict, novelty: Novelty, in_batch: bool) -> float:
     """A score is a log-likelihood ratio, so scores add. Here the reject threshold is scaled to one failure."""
-    if verdict.has(Why.duplicate) and ink == "exact" and not verdict.has(Why.replay):
+    if verdict.has(Why.duplicate) and novelty == "exact" and not verdict.has(Why.replay):
         return 0  # It was weighed the first time.
     if verdict.decision == "reject":
         return 1
@@ -26,8 +26,8 @@ def weight_of(verdict: Verdict, ink: Novelty, in_batch: bool) -> float:
     neutral = max(-allowance, verdict.thresholds.reject / 2)
     weight = (neutral - verdict.score) / max(neutral - verdict.thresholds.reject, 1e-6)
     held_again = verdict.has(Why.re_presented) and verdict.decision == "review" and not in_batch
-    copied = verdict.has(Why.replay) or (verdict.has(Why.duplicate) and ink == "retouched")
-    if held_again or (copied and not (in_batch and ink == "exact")):  # A file sent twice tries nothing new.
+    copied = verdict.has(Why.replay) or (verdict.has(Why.duplicate) and novelty == "retouched")
+    if held_again or (copied and not (in_batch and novelty == "exact")):  # A file sent twice tries nothing new.
         return max(weight, _COPY)
     if verdict.has(Why.doubtful) and references >= _FULL_CARD and not in_batch:
         return max(weight, _DOUBT)

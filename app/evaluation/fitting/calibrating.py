@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.domain.errors import Invalid
-from app.domain.terms import Decision
 from app.evaluation.balls import Account, fit_factor
 from app.evaluation.fitting.identifying import fit_matching
 from app.evaluation.fitting.measurements import CLERKS, TIERS, Measurements, Rows, measure_writer, redescribed
@@ -19,7 +18,7 @@ from app.evaluation.rates import Summary, summarise
 from app.evaluation.trials import Trial, can_try
 from app.evaluation.writers import Writer, by_set
 from app.matching import strokes
-from app.matching.calibration import Calibration, Tier
+from app.matching.calibration import Calibration, Thresholds, Tier
 from app.matching.strokes.vocabulary import Vocabulary, shipped_vocabulary
 
 _BALL_REFERENCES = 4, 2  # α and κ are fitted on profiles of the first size that enough writers can fill.
@@ -126,8 +125,7 @@ def _leave_one_set_out(measured: Measurements, references: int, rates: Rates) ->
 def _trials(rows: Rows, tier: Tier, clerks: bool) -> Iterator[Trial]:
     scores = scores_of(rows, tier.fusion, clerks).tolist()
     for (name, writer, kind), score in zip(rows[["set", "writer", "kind"]].tolist(), scores, strict=True):
-        decision: Decision = "accept" if score >= tier.accept else "reject" if score < tier.reject else "review"
-        yield Trial(name, writer, kind, score, decision)
+        yield Trial(name, writer, kind, score, Thresholds(tier.accept, tier.reject).decide(score))
 
 
 def _accounts(writers: Sequence[Writer], forgeries: int, track: Track) -> list[Account]:

@@ -10,7 +10,7 @@ from app.domain.errors import Invalid, TooLarge
 from app.domain.roles import Actor
 from app.formats.archive import MOST_ENTRIES
 from app.formats.cash_letter import CashLetter, PayingBank
-from app.formats.items import Item
+from app.formats.items import Item, Source
 from app.formats.x9_records import is_cash_letter
 from app.formats.zip_batch import ZipBatch
 from app.imaging.ink import Document
@@ -23,8 +23,7 @@ from app.storage.vault import Cipher
 MOST_BYTES = 2 << 30
 _ITEMS_AT_ONCE, _BYTES_AT_ONCE = 100, 8 << 20  # In one transaction.
 _STOPPED = ("cancelled", "failed")
-_MENDABLE = ("internal_error", "other_bank", "bad_on_us")
-Source = CashLetter | ZipBatch
+_RETRYABLE = ("internal_error", "other_bank", "bad_on_us")
 
 
 def submit_batch(
@@ -41,14 +40,14 @@ def submit_batch(
     file.seek(0)
     digest = hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
     source = _open(paying, file, document)
-    if isinstance(source, ZipBatch) and document != "signature":  # Read another way, it is another batch.
+    if source.kind == "zip" and document != "signature":  # Read another way, it is another batch.
         digest = hashlib.sha256(digest + document.encode()).digest()
     while (batch := _of_file(ledger, digest)) is None:
         _register(ledger, actor, source, digest)
-    mended = _mended(ledger, batch, source)
-    if batch.status in _STOPPED or mended:
-        _reopen(ledger, actor, batch.id, mended)
-    if batch.status not in ("running", "done") or mended:
+    retried = _retryable(ledger, batch, source)
+    if batch.status in _STOPPED or retried:
+        _reopen(ledger, actor, batch.id, retried)
+    if batch.status not in ("running", "done") or retried:
         _receive(ledger, give_way, actor, batch.id, source)
     return _of_file(ledger, digest) or batch
 
@@ -72,25 +71,25 @@ def _register(ledger: Ledger, actor: Actor, source: Source, digest: bytes) -> No
     """The file is read through once first, so that a broken one is refused with nothing stored."""
     if (total := sum(1 for _ in islice(source, MOST_ENTRIES + 1))) > MOST_ENTRIES:
         raise TooLarge("too_many_items", f"A batch may have {MOST_ENTRIES:,} items. Split it.", "file")
-    batch_id, kind = new_id("bat"), "zip" if isinstance(source, ZipBatch) else "cash_letter"
+    batch_id = new_id("bat")
     sent = {"submitted_by": actor.person, "submitted_at": ledger.now()}
     with ledger.write() as connection:
-        if batches.add(connection, source.findings, id=batch_id, digest=digest, kind=kind, total=total, **sent):
+        if batches.add(connection, source.findings, id=batch_id, digest=digest, kind=source.kind, total=total, **sent):
             ledger.vault.keep(connection, key_owner(batch_id), Cipher())
             ledger.record(connection, actor, "batch.submitted", subject_id=batch_id, total=total, sha256=digest.hex())
 
 
-def _mended(ledger: Ledger, batch: Batch, source: Source) -> list[int]:
+def _retryable(ledger: Ledger, batch: Batch, source: Source) -> list[int]:
     """The positions of items that failed for the service's fault or a setting's, and can be read now."""
     with ledger.read() as connection:
-        failed = batches.failed_with(connection, batch.id, _MENDABLE) if batch.status == "done" else set()
+        failed = batches.failed_with(connection, batch.id, _RETRYABLE) if batch.status == "done" else set()
     return [at for at, item in enumerate(source if failed else (), 1) if at in failed and not item.fault]
 
 
-def _reopen(ledger: Ledger, actor: Actor, batch_id: str, mended: list[int]) -> None:
+def _reopen(ledger: Ledger, actor: Actor, batch_id: str, retried: list[int]) -> None:
     with ledger.write(patient=True) as connection:
-        if batches.find(connection, batch_id, lock=True).status in (("done",) if mended else _STOPPED):
-            batches.drop_failed(connection, batch_id, mended)
+        if batches.find(connection, batch_id, lock=True).status in (("done",) if retried else _STOPPED):
+            batches.drop_failed(connection, batch_id, retried)
             sent = {"submitted_by": actor.person, "submitted_at": ledger.now()}
             batches.set_status(connection, batch_id, "receiving", **sent, finished_at=None)
             ledger.vault.keep(connection, key_owner(batch_id), Cipher())

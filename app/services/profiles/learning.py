@@ -19,18 +19,18 @@ _AT_ONCE = 100
 
 
 def with_undisputed(ledger: Ledger) -> due.Due | None:
-    rules = _rules(ledger)
+    rules = ledger.policy().learning
     return due.undisputed(ledger.now() - timedelta(days=rules.dispute_days)) if rules.enabled else None
 
 
 def with_too_many(ledger: Ledger) -> due.Due | None:
-    rules = _rules(ledger)
+    rules = ledger.policy().learning
     return due.more_references_than(max(rules.working_set, rules.keep_witnessed + 1)) if rules.enabled else None
 
 
 def learn_from_undisputed(ledger: Ledger, examiner: Examiner, signatory_id: str) -> None:
     """Consider this person's signatures that are past the dispute window, in the order presented."""
-    rules = _rules(ledger)
+    rules = ledger.policy().learning
     for _ in range(_AT_ONCE):
         with ledger.read() as connection:
             one = due.next_undisputed(connection, signatory_id, ledger.now() - timedelta(days=rules.dispute_days))
@@ -76,7 +76,7 @@ def _learn(ledger: Ledger, examiner: Examiner, rules: Learning, one: due.Unconsi
 
 @until_fresh
 def forget_least_useful(ledger: Ledger, examiner: Examiner, signatory_id: str) -> None:
-    rules, before = _rules(ledger), examiner.profiles.get(signatory_id)
+    rules, before = ledger.policy().learning, examiner.profiles.get(signatory_id)
     # A learned reference is dated when it was signed, but could be of no use until it was learned.
     grace = {"learned": timedelta(days=rules.dispute_days)}
     with ledger.read() as connection:
@@ -88,8 +88,3 @@ def forget_least_useful(ledger: Ledger, examiner: Examiner, signatory_id: str) -
         and (retire := least_useful(before.profile, last_useful, rules))
     ):
         ledger.apply(revise(ledger, examiner, SCHEDULER, before, "forgetting", retire=retire)[1])
-
-
-def _rules(ledger: Ledger) -> Learning:
-    with ledger.read() as connection:
-        return ledger.policies.current(connection).policy.learning

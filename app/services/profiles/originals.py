@@ -19,9 +19,9 @@ def find_original(
     owner = images.Owner(enrolled.id, enrolled.cipher, ledger.cipher)
     if exact := images.exact_original(connection, owner, ink.digest, anyones=examiner.compares_customers):
         return exact, "exact"
-    remembered = dict(images.remembered(connection, enrolled.id, enrolled.cipher))
+    remembered = list(images.remembered(connection, enrolled.id, enrolled.cipher))
     for other_id in alike if examiner.compares_customers else ():
         if other_id != enrolled.id and (cipher := ledger.vault.find(connection, other_id)):
-            remembered |= images.remembered(connection, other_id, cipher)
-    index = copies.find_original(ink.strokes, ink.ink.pixels, list(remembered.values()))
-    return (None, "new") if index is None else (list(remembered)[index], "retouched")
+            remembered += images.remembered(connection, other_id, cipher)
+    index = copies.find_original(ink.strokes, ink.ink.pixels, [earlier for _, earlier in remembered])
+    return (None, "new") if index is None else (remembered[index][0], "retouched")

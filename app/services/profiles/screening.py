@@ -5,7 +5,6 @@ from contextlib import suppress
 import numpy as np
 
 from app.domain.errors import Conflict, Stale
-from app.domain.policy import Policy
 from app.domain.profiles.profile import Sample
 from app.domain.roles import SCHEDULER
 from app.matching import strokes
@@ -25,12 +24,12 @@ _MOST_IMPOSTORS = 3
 
 def screen(ledger: Ledger, examiner: Examiner, signatory_id: str) -> None:
     """Runs after each enrolment, change of references and closing."""
-    policy = _policy(ledger)
+    policy = ledger.policy()
     with suppress(Conflict):  # Erased meanwhile.
         link_look_alikes(ledger, examiner, enrolled := examiner.profiles.get(signatory_id), wait=True)
         if policy.exclusive_balls:
             make_exclusive(ledger, examiner, signatory_id)
-            make_room_for(ledger, examiner, signatory_id)
+            shrink_others_balls(ledger, examiner, signatory_id)
         if policy.ex_customer_impostors:
             with ledger.read() as connection:
                 has_left = bool(accounts.ex_customers(connection, [signatory_id], ledger.now()))
@@ -39,7 +38,7 @@ def screen(ledger: Ledger, examiner: Examiner, signatory_id: str) -> None:
 
 
 def keep_exclusive(ledger: Ledger, examiner: Examiner, signatory_id: str) -> None:
-    if _policy(ledger).exclusive_balls:
+    if ledger.policy().exclusive_balls:
         make_exclusive(ledger, examiner, signatory_id)
 
 
@@ -52,7 +51,7 @@ def make_exclusive(ledger: Ledger, examiner: Examiner, signatory_id: str) -> Non
     _shrink(ledger, examiner, signatory_id, rivals)
 
 
-def make_room_for(ledger: Ledger, examiner: Examiner, signatory_id: str) -> None:
+def shrink_others_balls(ledger: Ledger, examiner: Examiner, signatory_id: str) -> None:
     """Other people's balls that reach past half-way to this person's references shrink too."""
     patterns = [reference.specimen.pattern for reference in examiner.profiles.get(signatory_id).profile.references]
     with examiner.gallery.current(wait=True) as index:
@@ -82,7 +81,7 @@ def _shrink(ledger: Ledger, examiner: Examiner, signatory_id: str, rivals: dict[
 def choose_impostors(ledger: Ledger, examiner: Examiner, holder_id: str) -> None:
     """Make this profile's ex-customer samples what the policy asks for now, which may be none."""
     holder = examiner.profiles.get(holder_id)
-    wanted = _impostors(ledger, examiner, holder) if _policy(ledger).ex_customer_impostors else {}
+    wanted = _impostors(ledger, examiner, holder) if ledger.policy().ex_customer_impostors else {}
     with ledger.read() as connection:
         present = {s.source_id: s.id for s in samples.in_use(connection, holder_id) if s.origin == "ex_customer"}
     add = [
@@ -122,8 +121,3 @@ def _neighbours(examiner: Examiner, enrolled: Enrolled) -> list[str]:
     with examiner.gallery.current(wait=True) as index:
         shortlist = index.shortlist(enrolled.profile.references[0].specimen.sketch, _NEIGHBOURS + 1)
     return [other_id for other_id in shortlist if other_id != enrolled.id]
-
-
-def _policy(ledger: Ledger) -> Policy:
-    with ledger.read() as connection:
-        return ledger.policies.current(connection).policy

@@ -34,8 +34,7 @@ def erase(ledger: Ledger, gallery: Gallery, actor: Actor, signatory_id: str) -> 
 
 
 def past_retention(ledger: Ledger) -> due.Due:
-    with ledger.read() as connection:
-        cutoff = ledger.now() - timedelta(days=ledger.policies.current(connection).policy.retention_days)
+    cutoff = ledger.now() - timedelta(days=ledger.policy().retention_days)
     return due.past_retention(cutoff, min(cutoff, ledger.now() - _UNUSED_FOR))
 
 

@@ -25,7 +25,7 @@ from app.services.accounts.opening import opening
 from app.services.examiner import Examiner
 from app.services.images.reading import read_sample
 from app.services.profiles.revision import NewSample
-from app.services.profiles.screening import make_exclusive, make_room_for
+from app.services.profiles.screening import make_exclusive, shrink_others_balls
 from app.services.retention.erasure import set_legal_hold
 from app.services.retries import until_fresh
 from app.storage.ledger import Ledger
@@ -127,7 +127,10 @@ def exclude_one_another(ledger: Ledger, examiner: Examiner, account_ids: list[st
     """The paper's conversion: no ball on these accounts overlaps another customer's. Yields after each step."""
     with ledger.read() as connection:
         people = dict.fromkeys(one for account in account_ids for one in accounts.signatories_ever(connection, account))
-    for step in (make_exclusive, make_room_for):  # In this order, few balls are left for the second step to shrink.
+    for step in (
+        make_exclusive,
+        shrink_others_balls,
+    ):  # In this order, few balls are left for the second step to shrink.
         for signatory_id in people:
             with suppress(Conflict):  # Erased.
                 step(ledger, examiner, signatory_id)

@@ -43,7 +43,7 @@ class Judged:
     enrolled: Enrolled
     verdict: Verdict
     original_id: str | None = None
-    ink: Novelty = "new"
+    novelty: Novelty = "new"
 
 
 def read_signatures(presented: Presentation) -> list[Found]:

@@ -21,17 +21,19 @@ def weigh(
     actor: Actor,
     snapshot: Snapshot,
     validation: Validation,
-    inks: list[Novelty],
+    novelties: list[Novelty],
 ) -> None:
     now = validation.created_at
     before: Lockouts = {None: snapshot.account.lockout, **{k: v.lockout for k, v in snapshot.signatories.items()}}
     after = dict(before)
+    # During a lockout only rejections count, or the time that it ends would reveal the score.
     weighed = [
-        (weight_of(result, ink, bool(validation.batch_id)), result)
-        for result, ink in zip(validation.results, inks, strict=True)
-        if result.decision == "reject" or not validation.has(Why.lockout)  # Or `locked_until` would tell the score.
+        (weight_of(result, novelty, bool(validation.batch_id)), result)
+        for result, novelty in zip(validation.results, novelties, strict=True)
+        if result.decision == "reject" or not validation.has(Why.lockout)
     ]
-    for weight, result in sorted(weighed, key=lambda pair: pair[0]):  # No signature pays for another beside it.
+    # Credits first, so that they cannot cancel the strikes of this same document.
+    for weight, result in sorted(weighed, key=lambda pair: pair[0]):
         for holder in (None, result.signatory_id) if follows_the_person(result) else (None,):
             after[holder] = after[holder].after(weight, validation.id, now, rule)
     _store(connection, validation.account_id, before, after)

@@ -1,4 +1,4 @@
-"""Write a validation, and what follows from it: the memory of its ink, usefulness, its review and its event."""
+"""Write a validation, and what follows from it: its images, each reference's usefulness, its review and its event."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -26,17 +26,19 @@ def record(
     validation: Validation,
     judged: Sequence[Judged],
 ) -> None:
+    # Anybody may read flags and usefulness, so during a lockout they would tell which tries were good enough.
+    locked = validation.has(Why.lockout)
     validations.add(connection, validation)
     history = {one: (state.presented, state.recent_reviews) for one, state in snapshot.signatories.items()}
     for one, result in zip(judged, validation.results, strict=True):
         owner, (count, recent) = Owner(one.enrolled.id, one.enrolled.cipher, ledger.cipher), history[one.enrolled.id]
-        count, recent = history[owner.id] = count + 1, (recent << 1 | result.has(Why.doubtful)) % (1 << _RECENT)
+        latest = (recent << 1 | result.has(Why.doubtful)) % (1 << _RECENT)
+        count, recent = history[owner.id] = count + 1, recent if locked else latest
         kind: RememberedAs | None = None if one.original_id else "matched" if result.has(Why.match) else "unmatched"
         images.add(connection, owner, NewImage(result.id, one.specimen, one.original_id or validation.id, kind, count))
         often = recent.bit_count() >= _OFTEN
         signatories.change(connection, owner.id, presented=count, recent_reviews=recent, often_in_review=often)
-        # Anybody may read usefulness, so during a lockout it would tell which tries were good enough.
-        if result.decision == "accept" and not (one.original_id or validation.has(Why.lockout)):
+        if result.decision == "accept" and not (one.original_id or locked):
             samples.count_use(connection, result.nearest_sample_id, validation.created_at)
     if validation.decision == "review":
         reviews.add(connection, validation, validation.created_at + timedelta(hours=policy.review_hours))

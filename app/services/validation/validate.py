@@ -32,7 +32,7 @@ def validate(
     judged = judge_signatures(examiner, seen, policy, presented, read_signatures(presented))
     with ledger.read() as connection:
         for one in judged:
-            one.original_id, one.ink = find_original(
+            one.original_id, one.novelty = find_original(
                 ledger, examiner, connection, one.enrolled, seen.look_alikes, one.specimen
             )
 
@@ -44,8 +44,8 @@ def validate(
         if not current.gives_the_same_verdicts(seen):
             raise Stale
         for one in judged:
-            if not (one.original_id or current.remembers_the_same(seen, one.enrolled.id)):
-                one.original_id, one.ink = find_original(
+            if not (one.original_id or current.has_no_new_signatures(seen, one.enrolled.id)):
+                one.original_id, one.novelty = find_original(
                     ledger, examiner, connection, one.enrolled, current.look_alikes, one.specimen
                 )
         earlier = validations.presentations(
@@ -53,6 +53,6 @@ def validate(
         )
         validation = conclude(examiner.calibration, rule, policy, current, actor, presented, judged, earlier, now)
         record(ledger, connection, actor, policy, current, validation, judged)
-        weigh(ledger, connection, rule, actor, current, validation, [one.ink for one in judged])
+        weigh(ledger, connection, rule, actor, current, validation, [one.novelty for one in judged])
         on_commit(connection, validation)
     return validation

@@ -28,7 +28,8 @@ _REMEMBERED = union_all(
 )
 # Until upkeep has recoded an image of release 0.1.0, its fingerprint is under its signatory's key.
 _SAME = select(images.c.original_id).where(images.c.fingerprint.in_([bindparam("shared"), bindparam("own")])).limit(1)
-_OWN_SAME = _SAME.where(images.c.signatory_id + "" == bindparam("of"))  # The sum keeps the planner to the fingerprint.
+# Appending "" makes the planner use the fingerprint's index, and not the signatory's.
+_OWN_SAME = _SAME.where(images.c.signatory_id + "" == bindparam("of"))
 _EXACT = {False: _OWN_SAME, True: select(func.coalesce(_OWN_SAME.scalar_subquery(), _SAME.scalar_subquery()))}
 _BITMAP = select(images.c.bitmap).where(images.c.id == bindparam("id"))
 

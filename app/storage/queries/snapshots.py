@@ -14,7 +14,7 @@ from app.storage.queries.policies import LATEST
 from app.storage.records import LOCKOUT
 from app.storage.tables import accounts, authorities, look_alikes, signatories
 
-_MOST_LOOK_ALIKES = 32  # For each signatory. A plain signature can be like very many, and each lengthens the search.
+_MOST_LOOK_ALIKES = 32  # Times the signatories. A plain signature is like very many, and each lengthens the search.
 _OWN = select(authorities.c.signatory_id).where(authorities.c.account_id == bindparam("id"))
 _ALIKE = select(look_alikes.c.other_id).where(look_alikes.c.signatory_id.in_(_OWN))
 _READ = (
@@ -54,7 +54,7 @@ class Snapshot:
         )
         return ours == theirs
 
-    def remembers_the_same(self, other: "Snapshot", signatory_id: str) -> bool:
+    def has_no_new_signatures(self, other: "Snapshot", signatory_id: str) -> bool:
         """Whether no signature has been stored between the two that this signatory's could be a copy of."""
         ours, theirs = ((one.signatories[signatory_id].presented, one.look_alikes) for one in (self, other))
         return ours == theirs

@@ -118,3 +118,10 @@ def test_a_clerks_forgery_is_not_accepted_under_the_customers_other_id(branch):
     ok(branch.teller.upload("/accounts", {"references": [genuine(1, n) for n in range(20, 24)]}, account_id="B"))
     answer = branch.teller.validate("B", good)
     assert (answer["decision"], codes(answer)) == ("review", ["replay", "match"])
+
+
+@pytest.mark.parametrize("number", [10, 11])
+def test_each_of_one_persons_two_signatures_on_a_document_is_remembered(branch, number):
+    branch.teller.open("A", 1)
+    branch.teller.validate("A", genuine(1, 10), genuine(1, 11))
+    assert "replay" in codes(branch.teller.validate("A", retouched(1, number, "arched")))
