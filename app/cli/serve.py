@@ -58,7 +58,8 @@ def worker() -> None:
             signal.signal(stop, lambda *_: bank.stopping.set())
         with background.running(bank, bank.settings.workers):
             typer.echo("The worker is ready.")
-            bank.stopping.wait()
+            while not bank.stopping.wait(0.5):  # A signal that reaches another thread does not end a wait.
+                pass
 
 
 def warm_up() -> None:
