@@ -61,7 +61,9 @@ Region = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,6}(, ?[0-9]{1,6}){3
 
 
 class ReadingForm(Strict):
-    document: Document = Field("signature", description="`cheque` finds the signature on a whole cheque.")
+    document: Document = Field(
+        "signature", description="`cheque` finds the signatures on a whole cheque, and `card` every specimen on a page."
+    )
     page: int | None = Field(None, ge=1, le=10_000, description="Needed where a PDF or TIFF has several, from 1.")
     dpi: float | None = Field(None, ge=10, le=10_000, description="The true resolution. Only Manhattan D needs it.")
 
@@ -111,7 +113,7 @@ class ReferenceForm(ImageForm):
 
 class ExtractionForm(ImageForm):
     image: File
-    preview: bool = Field(False, description="Also return the whole upright page.")
+    preview: bool = Field(False, description="Also return the whole page.")
 
 
 class ComparisonForm(ImageForm):

@@ -54,6 +54,7 @@ class Why(StrEnum):
     re_presented = "re_presented", "accept", Trait.SEEN_BEFORE
     # About the document.
     signature_missing = "signature_missing", "reject", Trait.NONE, "K"
+    signature_unclear = "signature_unclear", "review"
     too_few_signatures = "too_few_signatures", "reject", Trait.NONE, "K"
     mandate_not_met = "mandate_not_met", "review", Trait.TELLS
     mandate_met = "mandate_met", "accept", Trait.TELLS

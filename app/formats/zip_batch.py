@@ -11,7 +11,7 @@ from app.formats.items import Item
 from app.formats.manifest import Manifest, account_of, amount_of, find_manifest
 from app.imaging.ink import Document
 
-_DOCUMENTS: dict[str, Document] = {"signature": "signature", "cheque": "cheque", "check": "cheque"}
+_DOCUMENTS: dict[str, Document] = {"signature": "signature", "cheque": "cheque", "check": "cheque", "card": "card"}
 
 
 class ZipBatch:
@@ -55,6 +55,6 @@ class ZipBatch:
             item.amount = amount_of(amount, item.currency)
         if document := row.get("document"):
             if document.casefold() not in _DOCUMENTS:
-                raise Invalid("bad_document", f"{document[:40]!r} is neither signature nor cheque.", "document")
+                raise Invalid("bad_document", f"{document[:40]!r} is not signature, cheque or card.", "document")
             item.document = _DOCUMENTS[document.casefold()]
         item.image = self._archive.read(self._archive.find(row.get("image", ""), self._manifest.name))

@@ -122,10 +122,6 @@ def padded(box: Box, by: int) -> Box:
     return Box(box.x - by, box.y - by, box.width + 2 * by, box.height + 2 * by)
 
 
-def transposed(bitmap: Bitmap) -> Bitmap:
-    return cv2.transpose(as_bytes(bitmap)).view(np.bool_)
-
-
 def square(side: int) -> NDArray[np.uint8]:
     return np.ones((side, side), np.uint8)
 

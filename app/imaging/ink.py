@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Bitmap = NDArray[np.bool_]
-Document = Literal["signature", "cheque"]
+Document = Literal["signature", "cheque", "card"]
 
 
 class UnusableImage(Exception):
@@ -23,12 +23,16 @@ class ImageTooLarge(UnusableImage):
 
 
 class Box(NamedTuple):
-    """A rectangle in the pixels of the upright page, as a viewer shows it."""
+    """A rectangle in the pixels of the page, as a viewer shows it."""
 
     x: int
     y: int
     width: int
     height: int
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Finding:
     code: str
     message: str
     needs_review: bool = False  # Such ink is never accepted automatically.
+    excuses: bool = False  # The image may be why it does not match, so it is not rejected for that.
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +64,8 @@ class FoundSignature:
 class Extraction:
     width: int
     height: int
-    signatures: tuple[FoundSignature, ...]  # Empty only for an unsigned cheque.
+    signatures: tuple[FoundSignature, ...]  # Empty only for an unsigned cheque or card.
+    unclear: bool = False  # Whether a signature may have been missed or misread, so that nothing may be rejected.
 
 
 @dataclass(frozen=True)

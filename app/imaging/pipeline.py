@@ -1,6 +1,7 @@
 """From a file's bytes to the clean ink of each signature on it."""
 
 import io
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -9,14 +10,19 @@ from PIL import Image, ImageDraw
 from app.imaging.bitmaps import padded
 from app.imaging.finish import quality
 from app.imaging.finish.outline import LONGEST_SIDE, smoothed, within_longest_side
-from app.imaging.handwriting import Handwriting, cheque_signatures, lone_signature
 from app.imaging.ink import Extraction, FoundSignature, Ink, Reading, UnusableImage
-from app.imaging.marks import find_marks
+from app.imaging.page.marks import positive
 from app.imaging.page.resolution import settle_dpi
 from app.imaging.page.sheet import cut_out_sheet
-from app.imaging.page.upright import read_page
+from app.imaging.page.upright import Page, read_page
+from app.imaging.pen.crops import signatures_in_crop
+from app.imaging.pen.documents import turn_of, upright
+from app.imaging.pen.places import find_places
+from app.imaging.pen.separator import Handwriting, separate
 
 BLEED = 4  # Pixels read beyond a region, to see which marks run on outside it.
+CLEARING_WIDTH = 1750  # Pixels: the widest cheque at 200 dpi. Tags are not trusted to tell.
+MOST_PLACES = 24  # On one page: twice the specimens that a card may have. Each costs a run of the separator.
 
 cv2.setNumThreads(1)  # Callers run one extraction a thread; OpenCV's own pool would only compete with them.
 
@@ -24,21 +30,17 @@ cv2.setNumThreads(1)  # Callers run one extraction a thread; OpenCV's own pool w
 def extract(data: bytes, reading: Reading) -> Extraction:
     """Find and clean the signatures in a file, or raise `UnusableImage` with the cause."""
     region = reading.region and padded(reading.region, BLEED if min(reading.region[2:]) > 0 else 0)
-    page = cut_out_sheet(read_page(data, reading.page, region))
-    whole_cheque = reading.document == "cheque" and reading.region is None
-    marks = find_marks(page, "cheque" if whole_cheque else "signature")
-    try:
-        quality.check_page(marks.bitmap)
-        written = cheque_signatures(marks) if whole_cheque else [lone_signature(marks, cut_out=region is not None)]
-    except UnusableImage as refusal:
-        if reading.document == "signature" or whole_cheque or refusal.code not in ("blank", "straight_line"):
-            raise
-        written = []  # The place for the signature is empty: the cheque is unsigned.
-    return Extraction(page.width, page.height, tuple(_judged(writing, reading) for writing in written))
+    page = positive(cut_out_sheet(read_page(data, reading.page, region)))
+    if reading.document == "signature" or page.drawn:
+        return _from_crop(page, reading)
+    if region is None:
+        return _from_document(page, reading)
+    whole = positive(cut_out_sheet(read_page(data, reading.page)))
+    return _from_crop(page.turned(turn_of(whole, reading.document)), reading)
 
 
 def preview(data: bytes, page: int | None) -> bytes:
-    """The upright page as a JPEG, since browsers show neither TIFF nor PDF."""
+    """The page as a viewer shows it, as a JPEG, since browsers show neither TIFF nor PDF."""
     image, buffer = Image.fromarray(read_page(data, page, trim=False).pixels), io.BytesIO()
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     image.save(buffer, "JPEG", quality=85)
@@ -52,19 +54,47 @@ def warm_up() -> None:
     draw.rectangle((10, 10, 490, 250), outline="black", width=2)
     draw.text((150, 200), "Authorised signature", "black", font_size=22)
     turns = np.linspace(0, 30, 300)
-    loops = np.column_stack([60 + 12 * turns + 30 * np.cos(turns), 150 + 80 * np.sin(turns)])
+    loops = np.column_stack([60 + 12 * turns + 30 * np.cos(turns), 120 + 2 * turns * np.sin(turns)])
     draw.line(loops.ravel().tolist(), "navy", 4)
     for kind in ("PNG", "JPEG", "TIFF", "WEBP", "PDF"):
         buffer = io.BytesIO()
         card.save(buffer, kind)
         extract(buffer.getvalue(), Reading())
+    extract(buffer.getvalue(), Reading("card"))
 
 
-def _judged(writing: Handwriting, reading: Reading) -> FoundSignature:
-    scale = writing.page.scale
-    findings = quality.judge(writing.ink, scale, mixed_with_print=writing.mixed_with_print)
-    length = max(writing.ink.shape) / scale
-    dpi, assumed = settle_dpi(length, reading.dpi, writing.page.dpi)
-    pixels = within_longest_side(smoothed(writing.ink) if writing.stepped else writing.ink)
+def _from_crop(page: Page, reading: Reading) -> Extraction:
+    try:
+        written = signatures_in_crop(page, cut_out=reading.region is not None)
+        if not written:
+            raise quality.blank()
+        return Extraction(page.width, page.height, tuple(_finished(one, page.stretched, reading) for one in written))
+    except UnusableImage as refusal:
+        if reading.document == "signature" or refusal.code not in ("blank", "straight_line"):
+            raise
+        return Extraction(page.width, page.height, ())  # The place for the signature is empty: it is unsigned.
+
+
+def _from_document(page: Page, reading: Reading) -> Extraction:
+    view, unclear = upright(page, reading.document)
+    places, coarse = find_places(view), reading.document == "cheque" and view.page.pixels.shape[1] <= CLEARING_WIDTH
+    if len(places.found) > MOST_PLACES:
+        raise UnusableImage("too_many_signatures", f"The page has more than {MOST_PLACES} signatures. Give `region`.")
+    found = []
+    for written in filter(None, (separate(view, place) for place in places.found)):
+        with suppress(quality.NotASignature):
+            found.append(_finished(written, page.stretched or (coarse and written.bitonal), reading))
+    return Extraction(
+        page.width, page.height, tuple(found), unclear or places.unclear or len(found) < len(places.found)
+    )
+
+
+def _finished(written: Handwriting, stepped: bool, reading: Reading) -> FoundSignature:
+    """`stepped` says that it was scanned so coarsely that its outline is a staircase."""
+    length = max(written.ink.shape) / written.page.scale
+    quality.check_strokes(written.ink, written.page.scale)
+    findings = quality.findings(length, written.unsure, written.chance)
+    dpi, assumed = settle_dpi(length, reading.dpi, written.page.dpi)
+    pixels = within_longest_side(smoothed(written.ink) if stepped else written.ink)
     ink = Ink(pixels, round(dpi * max(pixels.shape) / length, 3), assumed, any(f.needs_review for f in findings))
-    return FoundSignature(ink, writing.page.box, tuple(findings))
+    return FoundSignature(ink, written.page.box, tuple(findings))

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from app.imaging.bitmaps import Pieces, bounds, crop
-from app.imaging.ink import Box
+from app.imaging.ink import Box, UnusableImage
 from tests.imaging.specimens import MARGIN, in_colour, likeness, needs_review, on_paper, read, refusal, saved, signature
 
 SEEDS = range(1, 5)
@@ -153,16 +153,57 @@ def test_a_stamp_of_another_colour_goes(pen: str, stamp: str) -> None:
     assert_clean(saved(stamped(pen, stamp), "JPEG", quality=88), at_least=0.93)
 
 
-def test_a_stamp_in_the_pens_colour_needs_review() -> None:
-    assert needs_review(read(stamped("black", "black")))
+def assert_clean_or_doubted(source, at_least=0.93):
+    found = read(source)
+    assert likeness(found, signature()) >= at_least or needs_review(found)
 
 
-def test_a_crumpled_box_that_cannot_be_traced_needs_review() -> None:
-    page = on_paper(signature())
-    ImageDraw.Draw(page).rectangle((20, 20, page.width - 20, page.height - 20), outline=0, width=4)
-    y, x = np.indices((page.height, page.width), np.float32)
-    crumpled = cv2.remap(np.asarray(page), x + 2.5 * np.sin(y / 9), y + 2.5 * np.sin(x / 9), cv2.INTER_NEAREST)
-    assert needs_review(read(Image.fromarray(crumpled)))
+def test_a_stamp_in_the_pens_colour_goes() -> None:
+    assert_clean(stamped("black", "black"), at_least=0.93)
+
+
+@pytest.mark.parametrize(("words", "size"), [("DUPLICATE", 56), ("For Example Holdings", 32)])
+def test_black_type_right_across_a_signature_goes(words, size):
+    page = on_paper(signature(), 110)
+    ImageDraw.Draw(page).text((page.width / 2, page.height / 2), words, 0, anchor="mm", font_size=size)
+    assert_clean(page.point(lambda level: 255 * (level > 127)), at_least=0.9)
+
+
+def test_print_too_dense_to_see_through_is_never_passed_as_clean() -> None:
+    page = on_paper(signature(), 40)
+    for row in range(0, page.height, 17):
+        ImageDraw.Draw(page).text((row % 23, row), "security paper " * 6, 0, font_size=24, stroke_width=1)
+    try:
+        assert_clean_or_doubted(page.point(lambda level: 255 * (level > 127)))
+    except UnusableImage as error:
+        assert error.code in ("blank", "noisy", "whole_document")
+
+
+def test_a_clean_signature_never_meets_the_separator(monkeypatch) -> None:
+    monkeypatch.delattr("app.imaging.pen.separator.logits")
+    assert np.array_equal(read(on_paper(signature())).ink.pixels, signature())
+
+
+def test_a_date_beside_the_signature_is_left_out() -> None:
+    page = on_paper(signature(), 130)
+    ImageDraw.Draw(page).text((page.width - 190, page.height - 60), "04/01/27", 0, font_size=36)
+    assert_clean(page)
+
+
+def portrait() -> Image.Image:
+    """Shaded ovals and lines in the places of a face's features."""
+    y, x = np.indices((300, 240))
+    page = Image.fromarray((70 + x // 6 + y // 8).astype(np.uint8))
+    draw = ImageDraw.Draw(page)
+    draw.ellipse((25, 10, 215, 190), 35)
+    draw.ellipse((40, 60, 200, 280), 190)
+    for left in (70, 135):
+        draw.arc((left - 5, 115, left + 42, 140), 190, 350, 50, 5)
+        draw.ellipse((left, 135, left + 36, 152), 225, 60, 3)
+        draw.circle((left + 18, 143), 7, 30)
+    draw.line((120, 150, 108, 200, 128, 203), 120, 4)
+    draw.chord((88, 212, 152, 245), 0, 180, 90)
+    return Image.fromarray(cv2.GaussianBlur(np.asarray(page), (0, 0), 2.5))
 
 
 def drawn(method: str, *shape: object, **options: object) -> Image.Image:
@@ -180,6 +221,7 @@ NOT_SIGNATURES = {
     "grainy paper": (Image.fromarray(230 + NOISE // 24), "blank"),
     "empty box": (with_box(Image.new("L", (600, 300), 255)), "blank"),
     "typed name": (drawn("text", (20, 100), "Jordan Example Smith", 0, font_size=44), "blank"),
+    "portrait": (portrait(), "blank"),
     "dot": (drawn("circle", (300, 150), 5, 0), "dot"),
     "level line": (drawn("line", (50, 150, 550, 150), 0, 4), "straight_line"),
     "slanting line": (drawn("line", (50, 250, 500, 40), 0, 4), "straight_line"),
@@ -244,13 +286,13 @@ def test_a_stroke_along_a_printed_name_of_another_colour_is_kept() -> None:
 
 
 @pytest.mark.parametrize("degrees", [0, 10, -15])
-def test_a_rectangular_stamp_in_the_pens_colour_needs_review(degrees: int) -> None:
+def test_a_rectangular_stamp_in_the_pens_colour_goes(degrees: int) -> None:
     page = on_paper(signature(), 110)
     stamp, (x, y) = Image.new("L", page.size, 255), (page.width // 2, page.height // 2)
     ImageDraw.Draw(stamp).rectangle((x - 150, y - 110, x + 150, y + 110), outline=0, width=4)
     ImageDraw.Draw(stamp).text((x, y), "Director", 0, anchor="mm", font_size=34)
     stamp = stamp.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=255)
-    assert needs_review(read(ImageChops.darker(page, stamp)))
+    assert_clean(ImageChops.darker(page, stamp), at_least=0.93)
 
 
 def test_a_region_leaves_out_what_runs_on_beyond_it() -> None:

@@ -43,9 +43,8 @@ async def submit_batch(bank: TheBank, actor: BatchRunner, request: Request) -> B
             raise Invalid("invalid_request", "Send one file.", "file")
         if unknown := parts.keys() - _FORM["properties"].keys():
             raise Invalid("invalid_request", "There is no such field.", min(unknown)[:200])
-        if document not in ("signature", "cheque"):
-            raise Invalid("invalid_request", "It is `signature` or `cheque`.", "document")
-        kind: Document = "cheque" if document == "cheque" else "signature"
+        if (kind := next((one for one in get_args(Document) if one == document), None)) is None:
+            raise Invalid("invalid_request", "It is `signature`, `cheque` or `card`.", "document")
         # In threads of their own: a long file would hold one that a teller needs.
         source, limiter = io.BufferedReader(file.file, 1 << 16), request.app.state.batch_readers  # type: ignore[type-var]
         return await to_thread.run_sync(bank.submit_batch, actor, source, kind, limiter=limiter)

@@ -1,7 +1,7 @@
 """A signatory's profile. The labelled samples are the truth; all else here is derived from them."""
 
 import statistics
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from app.domain.errors import Conflict
@@ -10,7 +10,7 @@ from app.domain.profiles.hands import odd_references
 from app.domain.profiles.specimen import Specimen
 from app.domain.reasons import Reason
 from app.domain.terms import Label, Method, Origin
-from app.matching import strokes
+from app.matching import copies, strokes
 from app.matching.calibration import Calibration
 from app.matching.manhattan import distance
 
@@ -39,6 +39,7 @@ class Profile:
     balls: tuple[Ball, ...]  # One for each reference.
     counted: tuple[int, ...]  # The references that are not duplicates, odd or mixed with print: the template's.
     odd: tuple[int, ...]  # Those that seem to be another person's. Nothing is accepted for being like one.
+    without_print: dict[int, strokes.Strokes]  # What counts of each reference that shares print with another.
     template: strokes.Template
     warnings: dict[Method, list[Reason]]
 
@@ -61,7 +62,8 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
     # Print in a reference would count as likeness to every form that shares it.
     printed = [i for i in distinct if references[i].specimen.mixed_with_print]
     clean = tuple(i for i in distinct if i not in printed) or distinct
-    compared = strokes.Siblings([reference.specimen.strokes for reference in references])
+    without_print = _without_print(references, clean)
+    compared = strokes.Siblings([without_print.get(i, one.specimen.strokes) for i, one in enumerate(references)])
     card, confirmed = ([i for i in clean if getattr(references[i], state)] for state in ("on_card", "confirmed"))
     odd = tuple(odd_references(compared, card, confirmed, calibration))
     counted = tuple(i for i in clean if i not in odd) or clean
@@ -77,6 +79,7 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
 
     shared = [_about(r, "duplicate_reference", _DUPLICATE, i) for i, r in enumerate(references) if i not in distinct]
     shared += [_about(references[i], "print_in_reference", _ALL_PRINT if i in counted else _PRINT, i) for i in printed]
+    shared += [_about(references[i], "shared_print", _SHARED, i) for i in without_print]
     shared += [_about(references[i], "inconsistent_reference", _ALL_ODD if i in counted else _ODD, i) for i in odd]
     unusual = [i for i in odd_references(compared, card, confirmed, calibration, _UNUSUAL) if i not in odd]
     shared += [_about(references[i], "inconsistent_reference", _CHECK, i) for i in unusual]
@@ -93,7 +96,14 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
     if any(min(to_forgeries[i], default=siblings[i] + 1) <= siblings[i] for i in witnessed):
         by_balls.append(Reason(code="easy_to_forge", message=_EASY))
     return Profile(
-        references, forgeries, tuple(balls), counted, odd, template, {"strokes": by_strokes, "hausdorff": by_balls}
+        references,
+        forgeries,
+        tuple(balls),
+        counted,
+        odd,
+        without_print,
+        template,
+        {"strokes": by_strokes, "hausdorff": by_balls},
     )
 
 
@@ -117,9 +127,13 @@ def fix(samples: Sequence[Sample], added: Sequence[Sample], retired: Collection[
 
 
 def template_of(
-    references: Sequence[Sample], counted: Sequence[int], forgeries: Sequence[Sample], baseline: bytes | None = None
+    references: Sequence[Sample],
+    counted: Sequence[int],
+    without_print: Mapping[int, strokes.Strokes],
+    forgeries: Sequence[Sample],
+    baseline: bytes | None = None,
 ) -> strokes.Template:
-    genuine = [references[index].specimen.strokes for index in counted]
+    genuine = [without_print.get(index, references[index].specimen.strokes) for index in counted]
     return strokes.build_template(genuine, [forgery.specimen.strokes for forgery in forgeries], baseline)
 
 
@@ -152,6 +166,12 @@ def _distinct(references: Sequence[Sample], between: Distances) -> tuple[int, ..
     return tuple(counted)
 
 
+def _without_print(references: Sequence[Sample], among: Sequence[int]) -> dict[int, strokes.Strokes]:
+    specimens = [references[index].specimen for index in among]
+    left = copies.without_shared_print([one.ink.pixels for one in specimens], [one.strokes for one in specimens])
+    return {among[place]: strokes.describe(left[place]) for place in sorted(left)}
+
+
 def _fools_strokes(unwarned: strokes.Template, forgeries: Sequence[Sample], calibration: Calibration) -> bool:
     clerks = (forgery.specimen.strokes for forgery in forgeries if forgery.origin == "clerk_forgery")
     return any(calibration.weigh(forgery, unwarned).score > 0 for forgery in clerks)
@@ -164,6 +184,7 @@ def _about(reference: Sample, code: str, message: str, index: int) -> Reason:
 _DUPLICATE = "Reference {} is a copy of an earlier one, so it counts once. Ask for another signature."
 _PRINT = "Reference {} could not be separated from print, so it does not count. Take it again on plain paper."
 _ALL_PRINT = "Reference {} could not be separated from print. Until a clean one is added, everything goes to review."
+_SHARED = "Part of reference {} is exactly the same in another, so it is taken for print and does not count."
 _ODD = "Reference {} is unlike the others, and does not count until it is confirmed as this person's signature."
 _ALL_ODD = "Reference {} is unlike half the others or more. Until one is confirmed, everything goes to review."
 _CHECK = "Reference {} is unlike the others. Check that it is this person's usual signature."

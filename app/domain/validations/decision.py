@@ -9,7 +9,8 @@ from app.domain.terms import Decision, strictest
 from app.domain.validations.validation import Result
 from app.domain.validations.verdict import Verdict
 
-_MISSING = Why.signature_missing.because("No signature was found on the cheque.")
+_MISSING = Why.signature_missing.because("No signature was found on the document.")
+_UNCLEAR = Why.signature_unclear.because("A signature may have been missed or misread. A person should look.")
 _UNMATCHED = Why.unmatched_signature.because("The mandate is met, but another signature is in doubt.")
 _LARGE = Why.amount_needs_review.because("The bank's policy has a person look at this, or a missing, amount.")
 _LOCKED = "After repeated failures, nothing is accepted automatically until {:%Y-%m-%d %H:%M} UTC."
@@ -32,10 +33,11 @@ def decide(
     met_if_genuine: bool,
     needs_person: bool,
     locked_until: datetime | None,
+    unclear: bool = False,
 ) -> tuple[Decision, list[Reason]]:
-    """The decision, and its reasons with the weightiest first."""
+    """The decision, and its reasons with the weightiest first. `unclear` says that a signature may have been missed."""
     if not verdicts:
-        return "reject", [_MISSING]
+        return ("review", [_UNCLEAR]) if unclear else ("reject", [_MISSING])
     found = [Why.lockout.because(_LOCKED.format(locked_until))] if locked_until else []
     # The mandate has nothing to add only where one signature is all that it needs.
     if len(verdicts) > 1 or not met_if_genuine:
@@ -49,6 +51,8 @@ def decide(
     holds = [(mandate.decision if r.code == Why.mandate_not_met else Why[r.code].at_best, r) for r in found]
     forged: Decision = "reject" if any(verdict.has(Why.known_forgery) for verdict in verdicts) else "accept"
     decision = strictest(mandate.decision, forged, *(at_best for at_best, _ in holds))
+    if unclear and decision == "reject" != forged:
+        decision, holds = "review", [("review", _UNCLEAR), *holds]
     for number, verdict in enumerate(verdicts, 1):
         prefix = f"Signature {number}: " if len(verdicts) > 1 else ""
         own = [(verdict.decision, r.model_copy(update={"message": prefix + r.message})) for r in verdict.reasons]

@@ -20,5 +20,5 @@ def is_anchored(specimen: Specimen, profile: Profile, calibration: Calibration) 
     vouched = [index for index in profile.counted if profile.references[index].origin != "learned"]
     if not vouched:
         return False
-    anchors = template_of(profile.references, vouched, profile.forgeries)
+    anchors = template_of(profile.references, vouched, profile.without_print, profile.forgeries)
     return calibration.weigh(specimen.strokes, anchors).score >= calibration.thresholds(len(vouched)).reject

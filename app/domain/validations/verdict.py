@@ -18,6 +18,7 @@ _BY_STROKES: dict[Decision, Reason] = {
     "review": Why.doubtful.because("The strokes agree only in part. A person should look."),
     "reject": Why.mismatch.because("The strokes differ more than this signatory's own ever should."),
 }
+_EXCUSED = Why.doubtful.because("The strokes differ, but print or a poor image may be the cause. A person should look.")
 
 
 class Cue(BaseModel):
@@ -49,6 +50,11 @@ class Verdict(Explained):
     references: list[ReferenceDistance]
     cues: list[Cue]
 
+    @property
+    def mismatches(self) -> bool:
+        """By its score, whether or not doubt about the image has spared it a rejection."""
+        return self.score < self.thresholds.reject
+
     def held(self, reason: Reason, at_best: Decision | None = None) -> "Verdict":
         """With one more finding, which can harden the decision and never changes the score."""
         decision = strictest(self.decision, at_best := at_best or Why[reason.code].at_best)
@@ -79,11 +85,14 @@ def judge(
         verdict = _by_strokes(questioned, profile, references, calibration, false_accept_rate)
     else:
         verdict = _by_balls(references, questioned)
+    nearest = next(reference for reference in profile.references if reference.id == verdict.nearest_sample_id)
+    printed = nearest.specimen.mixed_with_print
+    if verdict.decision == "reject" and (printed or profile.without_print or any(f.excuses for f in findings)):
+        verdict = verdict.model_copy(update={"decision": "review", "reasons": [_EXCUSED, *verdict.reasons[1:]]})
     for finding in findings:
         at_best: Decision = "review" if finding.needs_review else "accept"
         verdict = verdict.held(Reason(code=finding.code, message=finding.message), at_best)
-    nearest = next(reference for reference in profile.references if reference.id == verdict.nearest_sample_id)
-    if nearest.specimen.mixed_with_print:
+    if printed:
         message = "The nearest reference has print in it, so a likeness proves little. Add a clean reference."
         verdict = verdict.held(Why.print_in_reference.because(message, nearest.id))
     if profile.references.index(nearest) in profile.odd:

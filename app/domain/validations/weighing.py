@@ -19,7 +19,7 @@ def weight_of(verdict: Verdict, novelty: Novelty, in_batch: bool) -> float:
     """A score is a log-likelihood ratio, so scores add. Here the reject threshold is scaled to one failure."""
     if verdict.has(Why.duplicate) and novelty == "exact" and not verdict.has(Why.replay):
         return 0  # It was weighed the first time.
-    if verdict.decision == "reject":
+    if verdict.decision == "reject" or verdict.mismatches:  # Else a stamp across each try would make it free.
         return 1
     references = sum(reference.stroke_distance is not None for reference in verdict.references)
     allowance = _ALLOWANCE_IN_A_BATCH if in_batch else _ALLOWANCE_FOR_ONE_REFERENCE if references == 1 else _ALLOWANCE
@@ -37,4 +37,4 @@ def weight_of(verdict: Verdict, novelty: Novelty, in_batch: bool) -> float:
 
 def follows_the_person(verdict: Verdict) -> bool:
     """A near miss could be practice for their other accounts. A stranger's scrawl says nothing about those."""
-    return verdict.decision != "reject"
+    return verdict.decision != "reject" and not verdict.mismatches

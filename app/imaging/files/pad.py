@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationE
 from app.imaging.files import limits
 from app.imaging.ink import ImageTooLarge, UnusableImage
 
+DRAWN = "signature pad strokes"  # A key of the image's `info`.
 DRAWN_LENGTH = 700  # Pixels: a usual signature at 300 dpi. A pad's own units have no known size.
 PEN_WIDTH = 4  # A ballpoint at that size. The pad's pen settings say nothing about the signer.
 MARGIN = 16
@@ -51,7 +52,9 @@ def draw_strokes(data: bytes) -> Image.Image:
     curves = [((_curve(stroke) - origin) * scale + MARGIN) * 2**SUBPIXEL_BITS for stroke in strokes]
     paths = [curve.round().astype(np.int32) for curve in curves]
     cv2.polylines(canvas, paths, False, (0,), PEN_WIDTH, cv2.LINE_8, SUBPIXEL_BITS)
-    return Image.fromarray(canvas)
+    image = Image.fromarray(canvas)
+    image.info[DRAWN] = True
+    return image
 
 
 def _parse(data: bytes) -> list[NDArray[np.float64]]:

@@ -12,6 +12,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from app.imaging.bitmaps import crop
 from app.imaging.files.decode import decoding, open_image
+from app.imaging.files.pad import DRAWN
 from app.imaging.ink import Box, UnusableImage
 
 Pixels = NDArray[np.uint8]
@@ -34,6 +35,8 @@ class Page:
     height: int
     dpi: float | None  # Across the page, as the file's tag claims.
     stretched: bool  # Whether its pixels were not square, as a fax's.
+    drawn: bool = False  # From a pad's strokes, so that nothing else is on it.
+    bitonal: bool = False  # Known to be pure black on white.
 
     def cropped(self, box: Box) -> "Page":
         shift = np.array([[1, 0, max(box.x, 0)], [0, 1, max(box.y, 0)], [0, 0, 1]])
@@ -42,7 +45,24 @@ class Page:
     def resized(self, factor: float) -> "Page":
         pixels = resized(self.pixels, factor)
         down, across = np.divide(self.pixels.shape[:2], pixels.shape[:2])
-        return replace(self, pixels=pixels, placement=self.placement @ np.diag([across, down, 1]))
+        return replace(self, pixels=pixels, placement=self.placement @ np.diag([across, down, 1]), bitonal=False)
+
+    def turned(self, degrees: float) -> "Page":
+        """Anticlockwise, on a page large enough to hold it. A quarter turn changes no pixel."""
+        if not degrees:
+            return self
+        size, quarters = np.array(self.pixels.shape[1::-1]), degrees % 90 == 0
+        turn = cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2]
+        room = (np.abs(turn) @ size).round().astype(int)
+        back = np.vstack([np.column_stack([turn.T, (size - turn.T @ room) / 2]), (0, 0, 1)])
+        if quarters:
+            pixels = np.ascontiguousarray(np.rot90(self.pixels, int(degrees) // 90))
+        else:
+            centres = back[:2] + np.column_stack([np.zeros((2, 2)), (turn.T.sum(axis=1) - 1) / 2])
+            paper = np.atleast_1d(np.median(self.pixels[::16, ::16], axis=(0, 1))).tolist()
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            pixels = np.asarray(cv2.warpAffine(self.pixels, centres, room, flags=flags, borderValue=paper), np.uint8)
+        return replace(self, pixels=pixels, placement=self.placement @ back, bitonal=self.bitonal and quarters)
 
     @property
     def box(self) -> Box:
@@ -92,7 +112,7 @@ def _read(image: Image.Image, region: Box | None, trim: bool) -> Page:
     stored, pixels = pixels, _squared(pixels, dpi)
     across, down = window.width / pixels.shape[1], window.height / pixels.shape[0]
     placement = np.array([[across, 0, window.x], [0, down, window.y], [0, 0, 1]])
-    return Page(pixels, placement, width, height, dpi[0] if dpi else None, stretched=pixels is not stored)
+    return Page(pixels, placement, width, height, dpi[0] if dpi else None, pixels is not stored, DRAWN in image.info)
 
 
 def _tagged_dpi(image: Image.Image) -> tuple[float, float] | None:

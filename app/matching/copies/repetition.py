@@ -37,11 +37,11 @@ def repetition(original: PenPath, questioned: PenPath, rough: RoughFit) -> float
         at[:, :2] + _terms(at, *corners) @ warp for at in (samples, samples + _RIGHT, samples + _DOWN)
     )
     gentle = _is_gentle(right - moved, down - moved)
-    misses = np.where(gentle, _misses(samples, moved, questioned.points, questioned.numbers), _NO_PARTNER)
+    misses = np.where(gentle, misses_of(samples, moved, questioned.points, questioned.numbers), _NO_PARTNER)
     found = misses < _NO_PARTNER
     if not found.any():
         return 0.0
-    repeated = (_turning(samples) * found / (1 + (misses / _EXACT) ** 2)).sum()
+    repeated = (turning_at(samples) * found / (1 + (misses / _EXACT) ** 2)).sum()
     # Where thickening has filled a loop, the centre line has moved but the ink is still there.
     lost = int(np.count_nonzero((misses > _ASTRAY) & ~(gentle & _is_inked(moved, questioned.ink))))
     # An editor erases or adds. A hand does both, as every stroke that it moves is lost here and added there.
@@ -132,7 +132,7 @@ def _partner(x: float, y: float, sample: Floats, points: Floats, numbers: NDArra
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _misses(samples: Floats, moved: Values, points: Floats, numbers: NDArray[np.int32]) -> Values:
+def misses_of(samples: Floats, moved: Values, points: Floats, numbers: NDArray[np.int32]) -> Values:
     """How far each moved sample lies beside a stroke that runs its way."""
     misses = np.full(len(samples), _NO_PARTNER)
     for i in range(len(samples)):
@@ -163,7 +163,7 @@ def _unexplained(own: Floats, moved: Values) -> int:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _turning(samples: Floats) -> Values:
+def turning_at(samples: Floats) -> Values:
     """From 0 on a straight stroke, which any hand repeats, to 1 at a sharp turn or a crossing."""
     turning, first = np.empty(len(samples)), 0
     for i in range(len(samples)):

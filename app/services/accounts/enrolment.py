@@ -3,18 +3,20 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
 from app.domain.errors import Conflict, Invalid
 from app.domain.profiles.profile import MOST_AT_OPENING, Profile, Sample, derive, fix
+from app.domain.profiles.specimen import Specimen
 from app.domain.reasons import Reason
 from app.domain.roles import Actor
 from app.imaging.ink import Reading
 from app.matching.calibration import Calibration
 from app.services.examiner import Examiner
-from app.services.images.reading import read_sample
+from app.services.images.reading import read_samples
 from app.services.profiles.look_alikes import link_look_alikes
 from app.services.profiles.revision import NewSample, saving
 from app.services.retries import OnCommit, nothing_more
@@ -50,9 +52,11 @@ class Enrolment(NamedTuple):
 def read_card(actor: Actor, card: Card) -> list[NewSample]:
     found = []
     for field, files in (("references", card.references), ("forgeries", card.forgeries)):
-        if (count := len(files) * len(card.readings)) > MOST_AT_OPENING:
-            raise Invalid("too_many_samples", f"There are {count}; the most is {MOST_AT_OPENING}.", field)
-        specimens = [read_sample(data, r, f"{field}[{i}]") for i, data in enumerate(files) for r in card.readings]
+        _check_count(len(files) * len(card.readings), field)
+        specimens: list[Specimen] = []
+        for (index, data), reading in product(enumerate(files), card.readings):
+            specimens += read_samples(data, reading, f"{field}[{index}]")
+            _check_count(len(specimens), field)
         if field == "references":
             found += [NewSample(specimen, "genuine", "witnessed", actor.person) for specimen in specimens]
         else:
@@ -111,6 +115,11 @@ def after_enrolment(ledger: Ledger, examiner: Examiner, enrolled: Enrolled) -> N
         link_look_alikes(ledger, examiner, enrolled, wait=False)
     except Exception as error:  # They are enrolled, and the answer must say so.
         _log.warning("the search for look-alikes is left to its job", extra={"cause": type(error).__name__})
+
+
+def _check_count(count: int, field: str) -> None:
+    if count > MOST_AT_OPENING:
+        raise Invalid("too_many_samples", f"There are {count}; the most is {MOST_AT_OPENING}.", field)
 
 
 def _first_profile(calibration: Calibration, samples: Sequence[Sample]) -> Profile:

@@ -20,6 +20,7 @@ class QualityFinding(BaseModel):
     code: str
     message: str
     needs_review: bool = Field(description="Such ink is never accepted automatically.")
+    excuses: bool = Field(description="The image may be why such ink does not match, so it is not rejected for that.")
 
 
 class ExtractedSignature(Placed):
@@ -31,7 +32,8 @@ class Extracted(BaseModel):
     width: int
     height: int
     signatures: list[ExtractedSignature]
-    preview: str | None = Field(description="The upright page, as a JPEG data URL, if asked for.")
+    unclear: bool = Field(description="A signature may have been missed or misread, so nothing would be rejected.")
+    preview: str | None = Field(description="The whole page, as a JPEG data URL, if asked for.")
 
 
 class Comparison(BaseModel):
@@ -52,8 +54,18 @@ def read_file(data: bytes, reading: Reading, field: str) -> Extraction:
 def read_signature(data: bytes, reading: Reading, field: str) -> FoundSignature:
     found = read_file(data, reading, field).signatures
     if len(found) != 1:
-        raise Invalid("one_signature_needed", f"{len(found)} signatures were found. Mark one with `region`.", field)
+        remedy = "Mark one with `region`. To enrol all the specimens on a card, send `document=card`."
+        raise Invalid("one_signature_needed", f"{len(found)} signatures were found. {remedy}", field)
     return found[0]
+
+
+def read_samples(data: bytes, reading: Reading, field: str) -> list[Specimen]:
+    """Every specimen on a card. Any other file must hold one signature."""
+    if reading.document != "card":
+        return [read_sample(data, reading, field)]
+    if not (found := read_file(data, reading, field).signatures):
+        raise Invalid("no_specimens", "No signature was found on the card. Mark each with `region`.", field)
+    return [Specimen.of(signature.ink) for signature in found]
 
 
 def read_sample(data: bytes, reading: Reading, field: str) -> Specimen:
@@ -72,7 +84,13 @@ def show_extraction(data: bytes, reading: Reading, with_preview: bool) -> Extrac
     ]
     with _naming("image"):
         page = data_url(preview(data, reading.page), "image/jpeg") if with_preview else None
-    return Extracted(width=extraction.width, height=extraction.height, signatures=signatures, preview=page)
+    return Extracted(
+        width=extraction.width,
+        height=extraction.height,
+        signatures=signatures,
+        unclear=extraction.unclear,
+        preview=page,
+    )
 
 
 def compare_images(files: Sequence[bytes], reading: Reading) -> Comparison:

@@ -84,6 +84,8 @@ def _check_payable(connection: Connection, account: Account, validation: Validat
         # With no currency, the amount that was stated may be in the mandate's.
         money = amount if validation.currency else max(amount, validation.amount or amount), mandate.currency
     sure, maybe = who_signed(validation.results)
+    if validation.has(Why.signature_unclear):  # The reviewer has seen signatures that the service could not read.
+        maybe = set(mandate.signatories)
     outcome = check_mandate(mandate, version, validation.created_at.date(), sure | maybe, (), *money)
     if outcome.decision != "accept":
         advice = " Give the `amount` in that currency." if outcome.needs_amount else ""

@@ -28,6 +28,7 @@ def conclude(
     actor: Actor,
     presented: Presentation,
     judged: Sequence[Judged],
+    unclear: bool,
     earlier: Sequence[Presented],
     now: datetime,
 ) -> Validation:
@@ -39,7 +40,7 @@ def conclude(
             image=one.image,
             signatory_id=one.enrolled.id,
             profile_version=one.enrolled.version,
-            learnable=not one.specimen.mixed_with_print,
+            learnable=not any(finding.excuses for finding in one.found.findings),
         )
         for one in judged
     ]
@@ -51,7 +52,7 @@ def conclude(
     )
     locked = locked_until([account.lockout, *(snapshot.signatories[one].lockout for one in signed)], now, rule)
     needs_person = policy.needs_person(*presented.money)
-    decision, reasons = decide(results, mandate, if_genuine.decision == "accept", needs_person, locked)
+    decision, reasons = decide(results, mandate, if_genuine.decision == "accept", needs_person, locked, unclear)
     weakest = min(results, key=lambda result: result.score, default=None)
     return Validation(
         id=new_id("val"),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import NamedTuple
 
 from app.domain.errors import Invalid, Stale
 from app.domain.policy import Policy
@@ -46,16 +47,21 @@ class Judged:
     novelty: Novelty = "new"
 
 
-def read_signatures(presented: Presentation) -> list[Found]:
+class Read(NamedTuple):
+    signatures: list[Found]
+    unclear: bool  # Whether one may have been missed.
+
+
+def read_signatures(presented: Presentation) -> Read:
     several = len(presented.files) > 1
-    found = [
-        (index, signature)
+    pages = [
+        read_file(data, presented.reading, f"image[{index}]" if several else "image")
         for index, data in enumerate(presented.files)
-        for signature in read_file(data, presented.reading, f"image[{index}]" if several else "image").signatures
     ]
+    found = [(index, signature) for index, page in enumerate(pages) for signature in page.signatures]
     if len(found) > MOST_SIGNATURES:
         raise Invalid("too_many_signatures", f"{len(found)} were found; the most is {MOST_SIGNATURES}.", "image")
-    return found
+    return Read(found, any(page.unclear for page in pages))
 
 
 def judge_signatures(

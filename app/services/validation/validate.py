@@ -29,7 +29,8 @@ def validate(
         seen = snapshots.take(connection, presented.account_id, ledger.now().date())
         policy = ledger.policies.at(connection, seen.policy_version)
     seen.account.check_open()
-    judged = judge_signatures(examiner, seen, policy, presented, read_signatures(presented))
+    signatures, unclear = read_signatures(presented)
+    judged = judge_signatures(examiner, seen, policy, presented, signatures)
     with ledger.read() as connection:
         for one in judged:
             one.original_id, one.novelty = find_original(
@@ -51,7 +52,9 @@ def validate(
         earlier = validations.presentations(
             connection, presented.account_id, presented.transaction_id, *presented.money
         )
-        validation = conclude(examiner.calibration, rule, policy, current, actor, presented, judged, earlier, now)
+        validation = conclude(
+            examiner.calibration, rule, policy, current, actor, presented, judged, unclear, earlier, now
+        )
         record(ledger, connection, actor, policy, current, validation, judged)
         weigh(ledger, connection, rule, actor, current, validation, [one.novelty for one in judged])
         on_commit(connection, validation)

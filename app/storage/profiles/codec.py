@@ -17,7 +17,7 @@ from app.matching.calibration import Calibration
 from app.matching.pattern import Pattern
 
 _CODES = 1  # Raise it when the sketch or the pivots change.
-_LAYOUT = 2  # Raise it when this file, or the rules for deriving a profile, change.
+_LAYOUT = 3  # Raise it when this file, or the rules for deriving a profile, change.
 _LENGTH = struct.Struct("<I")
 
 
@@ -36,6 +36,7 @@ class _Contents(BaseModel):
     balls: tuple[Ball, ...]
     counted: tuple[int, ...]
     odd: tuple[int, ...]
+    without_print: list[int]
     warnings: dict[Method, list[Reason]]
     sizes: list[int]
 
@@ -52,11 +53,13 @@ def encode_profile(profile: Profile) -> bytes:
         entries.append(_Entry.model_validate({**vars(sample), "place": (len(words), left, top)}))
         packed_words = zlib.compress(words.data, 1)
         parts += [specimen.bitmap, specimen.digest, specimen.sketch, packed_words, specimen.strokes.to_bytes()]
+    parts += [left.to_bytes() for left in profile.without_print.values()]
     contents = _Contents(
         samples=entries,
         balls=profile.balls,
         counted=profile.counted,
         odd=profile.odd,
+        without_print=list(profile.without_print),
         warnings=profile.warnings,
         sizes=[len(part) for part in parts],
     )
@@ -77,5 +80,15 @@ def decode_profile(data: bytes) -> Profile:
         specimen = Specimen(bitmap, digest, sketch, Pattern(words, left, top), strokes.Strokes.from_bytes(features))
         samples.append(Sample(specimen=specimen, **entry.model_dump(exclude={"place"})))
     references, forgeries = tuple(samples[: len(contents.balls)]), tuple(samples[len(contents.balls) :])
-    template = template_of(references, contents.counted, forgeries, baseline)
-    return Profile(references, forgeries, contents.balls, contents.counted, contents.odd, template, contents.warnings)
+    without_print = {index: strokes.Strokes.from_bytes(next(parts)) for index in contents.without_print}
+    template = template_of(references, contents.counted, without_print, forgeries, baseline)
+    return Profile(
+        references,
+        forgeries,
+        contents.balls,
+        contents.counted,
+        contents.odd,
+        without_print,
+        template,
+        contents.warnings,
+    )

@@ -11,7 +11,12 @@ from app.domain.validations.verdict import Verdict
 # Each signature's reasons; the mandate's decision; what else holds; the decision and its reasons, in order.
 TABLE = [
     ([], "reject", "short", "reject signature_missing"),
+    ([], "reject", "short unclear", "review signature_unclear"),
     (["match"], "accept", "", "accept match"),
+    (["match"], "accept", "unclear", "accept match"),
+    (["mismatch"], "reject", "unclear", "review signature_unclear mismatch"),
+    (["match"], "reject", "short unclear", "review signature_unclear too_few_signatures match"),
+    (["known_forgery"], "reject", "unclear", "reject known_forgery"),
     (["doubtful"], "review", "", "review doubtful"),
     (["mismatch"], "reject", "", "reject mismatch"),
     (["replay match"], "review", "", "review replay match"),
@@ -38,6 +43,11 @@ def verdict(codes):
 @pytest.mark.parametrize(("signatures", "mandate", "facts", "expected"), TABLE)
 def test_decide(signatures, mandate, facts, expected):
     outcome = MandateOutcome(version=1, decision=mandate, missing="short" in facts, rule=None, message="So.")
-    met_if_genuine, locked = facts not in ("short", "unmet"), datetime.now(UTC) if "locked" in facts else None
-    decision, reasons = decide(list(map(verdict, signatures)), outcome, met_if_genuine, "large" in facts, locked)
+    met_if_genuine, locked = (
+        not {"short", "unmet"} & set(facts.split()),
+        datetime.now(UTC) if "locked" in facts else None,
+    )
+    decision, reasons = decide(
+        list(map(verdict, signatures)), outcome, met_if_genuine, "large" in facts, locked, "unclear" in facts
+    )
     assert [decision, *(reason.code for reason in reasons)] == expected.split()

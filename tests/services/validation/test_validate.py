@@ -201,7 +201,8 @@ def test_a_whole_cheque_sent_as_a_signature_is_not_accepted_and_the_answer_says_
     assert "document=cheque" in reply.text
 
 
-def test_ink_mixed_with_print_is_never_accepted_and_as_a_reference_does_not_count(branch):
+def test_ink_mixed_with_print_is_never_accepted_and_as_a_reference_does_not_count(branch, monkeypatch):
+    monkeypatch.setattr("app.imaging.finish.quality.TOO_UNSURE", 0)
     teller, marked = branch.teller, [stamped(genuine(1, number)) for number in range(20, 24)]
     for account, references in (("A", [*card(1), marked[0]]), ("B", marked[:3])):
         opened = ok(teller.upload("/accounts", {"references": references}, account_id=account, signatory_id=account))

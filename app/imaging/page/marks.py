@@ -1,26 +1,23 @@
 """Pixels to marks: everything darker than the paper around it, whether pen, print or dust."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from app.imaging.bitmaps import Pieces, as_bytes, bounds, crop, grown, padded, pen_width, square
-from app.imaging.ink import Bitmap, Box, Document
-from app.imaging.mend import bridge
+from app.imaging.ink import Bitmap, Box
 from app.imaging.page.upright import Page, Pixels, resized, to_grey
 
 FAINTEST_INK = 20  # Darkness, out of 255. Show-through and creases stay under it.
 DARKEST_PAPER = 40  # Grey level. Below it lies the scanner's lid or the desk, where ratios are only noise.
 DEEPEST_SHADE = 0.4  # Of the paper's usual brightness.
-DARKEST_WATERMARK = 0.65  # Of the paper's brightness.
 EDGE = 0.45  # A stroke ends where it is this share as dark as its middle, however pale it is.
 FADING = 0.16  # A lifting pen is followed down to this share of its usual darkness.
 MAX_FAINT = 0.8  # Faint marks for each clear one.
 GRAIN_TILE = 16  # Pixels. Small enough that some tiles hold only paper, even in a tight crop.
-CHEQUE_INK = 150  # A cheque's print is darker than this, but its pen may not be, nor may its pattern come near.
 COARSE_PEN = 3.0  # Pixels. The grey edges of a thinner stroke hold shape that a threshold would lose.
 AMPLE_PIXELS = 1_500_000
 
@@ -35,30 +32,37 @@ class Marks:
         darkness = None if self.darkness is None else np.ascontiguousarray(crop(self.darkness, box))
         return Marks(self.page.cropped(box), np.ascontiguousarray(crop(self.bitmap, box)), darkness)
 
-    def with_paler_ink(self, beside: Bitmap) -> "Marks | None":
-        """The marks again, if black print had set the threshold and what is written beside it is much paler."""
-        assert self.darkness is not None
-        level = ink_level(self.darkness, ~grown(beside, 3))
-        if not max(FAINTEST_INK, 2 * _grain(self.darkness)) < level < 0.7 * ink_level(self.darkness):
-            return None
-        # The print keeps its outline: a lower threshold would only add its blur.
-        bitmap = (threshold(self.darkness, level) & ~grown(beside, 1)) | self.bitmap
-        return Marks(self.page, bridge(bitmap, grown(beside, 1) & (self.darkness > 0.8 * level), 5), self.darkness)
 
-
-def find_marks(page: Page, document: Document) -> Marks:
+def positive(page: Page) -> Page:
+    """Dark on light. A page of two shades becomes black and white, with the rarer shade as its ink."""
     grey = to_grey(page.pixels)
     if (bitmap := _bitonal(grey)) is not None:
-        return Marks(page, bitmap)
-    darkness = measure_darkness(~grey if _is_negative(grey) else grey, document)
-    if document == "signature" and _is_close_up(darkness):
-        return _thresholded(page.resized(0.5), resized(darkness, 0.5), document)
-    marks = _thresholded(page, darkness, document)
-    room = min(3, math.isqrt(AMPLE_PIXELS // grey.size))
-    if room > 1 and 0 < (pen := pen_width(marks.bitmap)) < COARSE_PEN:
-        factor = min(room, math.ceil(COARSE_PEN / pen))
-        return _thresholded(page.resized(factor), resized(darkness, factor), document)
+        return replace(page, pixels=as_bytes(~bitmap) * np.uint8(255), bitonal=True)
+    return replace(page, pixels=~page.pixels) if _is_negative(grey) else page
+
+
+def find_marks(page: Page, pen: Bitmap | None = None) -> Marks:
+    """Of a positive page. Where the pen's pixels are known, all others are taken for paper."""
+    if page.bitonal:
+        return Marks(page, page.pixels == 0 if pen is None else (page.pixels == 0) & pen)
+    darkness = measure_darkness(to_grey(page.pixels))
+    if pen is not None:
+        darkness *= pen
+    if _is_close_up(darkness):
+        return _thresholded(page.resized(0.5), resized(darkness, 0.5))
+    marks = _thresholded(page, darkness)
+    room = min(3, math.isqrt(AMPLE_PIXELS // darkness.size))
+    if room > 1 and 0 < (width := pen_width(marks.bitmap)) < COARSE_PEN:
+        factor = min(room, math.ceil(COARSE_PEN / width))
+        return _thresholded(page.resized(factor), resized(darkness, factor))
     return marks
+
+
+def faint_marks(marks: Marks) -> Bitmap:
+    """With everything that stands out from the paper's grain, and is no speck."""
+    assert marks.darkness is not None
+    pieces = Pieces.of(marks.bitmap | (marks.darkness > max(FAINTEST_INK, 2 * _grain(marks.darkness))))
+    return pieces.only(pieces.area >= pieces.area.max() / 50)
 
 
 def _is_close_up(darkness: Pixels) -> bool:
@@ -69,12 +73,9 @@ def _is_close_up(darkness: Pixels) -> bool:
     return pen_width(sample > max(FAINTEST_INK, EDGE * ink_level(sample))) > 1.1 * COARSE_PEN
 
 
-def _thresholded(page: Page, darkness: Pixels, document: Document) -> Marks:
+def _thresholded(page: Page, darkness: Pixels) -> Marks:
     darkness = np.asarray(cv2.GaussianBlur(darkness, (3, 3), 0.6), np.uint8)
-    level = ink_level(darkness)
-    if document == "cheque":
-        return Marks(page, threshold(darkness, min(level, CHEQUE_INK), patterned=True), darkness)
-    return Marks(page, threshold(darkness, level), darkness)
+    return Marks(page, threshold(darkness, ink_level(darkness)), darkness)
 
 
 def _bitonal(grey: Pixels) -> Bitmap | None:
@@ -100,16 +101,13 @@ def _is_negative(grey: Pixels) -> bool:
     return bool((detail * detail * detail).sum() > 0)
 
 
-def measure_darkness(grey: Pixels, document: Document) -> Pixels:
+def measure_darkness(grey: Pixels) -> Pixels:
     """The share of the paper's light that each pixel takes away, which a shadow or a tint does not change."""
     step = max(2, round(math.sqrt(grey.size) / 300))
     small = cv2.resize(grey, (-(-grey.shape[1] // step), -(-grey.shape[0] // step)), interpolation=cv2.INTER_LINEAR)
     # Closing wipes out strokes narrower than its window, and leaves the edge of a shadow where it is.
     closed = np.asarray(cv2.morphologyEx(cv2.blur(small, (2, 2)), cv2.MORPH_CLOSE, square(17)), np.uint8)
     paper = cv2.resize(_without_blots(closed), grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
-    if document == "cheque":  # Whatever is broader than a pen, and not very dark, is a watermark or a picture.
-        broad = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(max(3, grey.shape[1] // 130) | 1))
-        paper = cv2.min(paper, cv2.max(broad, cv2.convertScaleAbs(paper, alpha=DARKEST_WATERMARK)))
     darkness = cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, DARKEST_PAPER), scale=255)
     # Closing follows the brightest grain, so plain paper comes out slightly dark.
     plain = np.uint8(np.median(darkness[:: 2 * step, :: 2 * step]))
@@ -126,11 +124,10 @@ def _without_blots(paper: Pixels) -> Pixels:
     return np.where(grown(dark.only(inside), 2), np.uint8(usual), paper)
 
 
-def ink_level(darkness: Pixels, where: Bitmap | None = None) -> float:
+def ink_level(darkness: Pixels) -> float:
     """How dark the middle of a usual stroke is."""
     step = 1 + darkness.size // 500_000  # A sample of the rows tells as much.
-    mask = None if where is None else as_bytes(where)[::step]
-    counts = cv2.calcHist([darkness[::step]], [0], mask, [256], [0, 256]).ravel()
+    counts = cv2.calcHist([darkness[::step]], [0], None, [256], [0, 256]).ravel()
     split = otsu(counts.astype(np.float64))
     ink = np.cumsum(counts[split:])
     return float(split + np.searchsorted(ink, 0.7 * ink[-1]))

@@ -1,0 +1,1 @@
+"""Telling pen from print, and finding the signatures on a document."""

@@ -1,0 +1,1 @@
+"""Generated pages, each with the truth about every mark on it."""
