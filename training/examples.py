@@ -17,20 +17,21 @@ from training.scenes.sheet import Layer, Sheet
 from training.stock import Stock
 
 PATCH_SHAPES = ((96, 256), (96, 256), (128, 192), (144, 336), (192, 256))
-FAINTEST = 0.1  # Darkness. Paler pixels are not ink whatever the separator says, so it is hardly taught them.
+# How much each `Layer` counts. Signatures are few of a page's cells, and what matters most.
+LAYER_WEIGHTS = np.array([2.0, 1.0, 0.7, 2.0, 0.15], np.float32)
+PAGE_ONLY = np.isin(list(Layer), (Layer.PRINT, Layer.FRONT))
 
 
 class Patch(NamedTuple):
     planes: Planes
-    pen: NDArray[np.float32]  # (1, rows, columns)
-    weights: NDArray[np.float32]
+    pen: NDArray[np.bool_]  # (1, rows, columns)
 
 
 class Overview(NamedTuple):
     planes: Planes
-    cells: NDArray[np.float32]  # One plane for each `Layer`.
-    quarters: int | None  # How often the page was turned to the left; None where it has no way up.
-    readable: bool  # Whether the service would look for signatures in this view, or only for the page.
+    cells: NDArray[np.bool_]  # One plane for each `Layer`.
+    way_up: NDArray[np.bool_]  # Whether the page was turned left 0, 1, 2 or 3 times. None is, where it has no way up.
+    weights: NDArray[np.float32]  # Of each `Layer`.
 
 
 def patch(stock: Stock, dice: Dice, shape: tuple[int, int]) -> Patch:
@@ -40,7 +41,7 @@ def patch(stock: Stock, dice: Dice, shape: tuple[int, int]) -> Patch:
     pen, printed = (cv2.GaussianBlur(layer, (5, 5), blur + 0.15) for layer in (written, sheet.layers[Layer.PRINT]))
     # The pen owns what it covers, over print too, and its own blurred edge.
     is_pen = (pen > 85) | (written > 110) | ((pen > 4) & (pen > printed))
-    return Patch(seen, is_pen[None].astype(np.float32), np.clip(seen[:1] / (2.5 * FAINTEST), 0.1, 1) ** 2)
+    return Patch(seen, is_pen[None])
 
 
 def cheque(stock: Stock, dice: Dice) -> Overview:
@@ -80,6 +81,7 @@ def crop(stock: Stock, dice: Dice) -> Overview:
 def _overview(
     sheet: Sheet, dice: Dice, area: int, quarters: int | None, *, readable: bool, askew: float = 1.2
 ) -> Overview:
+    """`readable` says that the service would look for signatures in this view, and not only for the page."""
     grey = scanned(sheet, dice, dice.uniform(0.2, 0.7))
     size = planes.overview_size(len(grey), grey.shape[1], int(area * dice.scale(0.85, 1.15)))
     views = [planes.reduced(view, size) for view in (grey, *sheet.layers)]
@@ -94,7 +96,7 @@ def _overview(
     visible = cv2.dilate(seen[0], np.ones((CELL, CELL), np.uint8), anchor=(0, 0))[::CELL, ::CELL] > 0.22
     truth = cells > np.array([20, 20, 22, 127, 127])[:, None, None]
     truth[Layer.PRINT] &= visible
-    return Overview(seen, truth.astype(np.float32), quarters, readable)
+    return Overview(seen, truth, np.arange(4) == quarters, LAYER_WEIGHTS * (readable | PAGE_ONLY))
 
 
 def _cells(layer: Pixels, shape: tuple[int, ...]) -> Pixels:

@@ -64,8 +64,8 @@ class Locator(nn.Module):
                 Down(4, 16, (), side=4),
                 Down(16, 32, (1,)),
                 Down(32, 48, (1,)),
-                Down(48, 64, (1, 2)),
-                Down(64, 80, (1, 2)),
+                Down(48, 64, (1, 2, 1)),
+                Down(64, 80, (1, 2, 4, 1)),
             ]
         )
         self.page = nn.Sequential(Convolution(160, 80, 1), nn.ReLU(), Convolution(80, 80, 1, gain=0.3))
@@ -87,7 +87,7 @@ class Separator(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.down = nn.ModuleList(
-            [Down(3, 16, (1,), side=4), Down(16, 32, (1,)), Down(32, 48, (1, 1)), Down(48, 64, (1, 2, 1))]
+            [Down(3, 16, (1,), side=4), Down(16, 32, (1,)), Down(32, 48, (1, 1)), Down(48, 64, (1, 2, 4, 1))]
         )
         self.up = nn.ModuleList([Up(64, 48), Up(48, 32), Up(32, 16)])
         self.head = Convolution(16, 4, 1)
