@@ -14,8 +14,8 @@ _OUTCOMES = "confirmed outcomes"  # The name of their set.
 
 
 def calibrate(
-    folder: Annotated[
-        Path | None, typer.Argument(exists=True, file_okay=False, metavar="DIR", help=FOLDER_HELP)
+    roots: Annotated[
+        list[Path] | None, typer.Argument(exists=True, file_okay=False, metavar="DIR...", help=FOLDER_HELP)
     ] = None,
     outcomes: Annotated[
         bool, typer.Option("--outcomes", help="Use the signatures that this bank's staff confirmed, with DIR or alone.")
@@ -23,7 +23,7 @@ def calibrate(
     output: Annotated[Path, typer.Option(dir_okay=False, help="The calibration file.")] = Path("calibration.json"),
     false_accept_rate: Annotated[
         float, typer.Option(min=1e-6, max=0.2, help="The share of skilled forgeries that may be accepted.")
-    ] = 0.007,
+    ] = 0.01,
     false_reject_rate: Annotated[
         float, typer.Option(min=1e-6, max=0.2, help="The share of genuine signatures that may be rejected.")
     ] = 0.005,
@@ -34,17 +34,23 @@ def calibrate(
         Path | None,
         typer.Option(dir_okay=False, help="For developers: fit a new stroke vocabulary too, into this file."),
     ] = None,
+    unseen_scripts: Annotated[
+        bool,
+        typer.Option(
+            "--unseen-scripts", help="Also measure each set with a vocabulary that never saw it, and allow for that."
+        ),
+    ] = False,
 ) -> None:
     """Fit the score, its thresholds, α and κ, and write a file for COUNTERSIGN_CALIBRATION_FILE."""
     from pydantic import TypeAdapter
 
     from app.evaluation.fitting import calibrating
-    from app.evaluation.rates import Summary
+    from app.evaluation.fitting.thresholds import Rates
     from app.evaluation.tables import summary_lines
     from app.evaluation.writers import Writer, find_writers, read_writer
     from app.services.transfer.outcomes import confirmed_outcomes
 
-    if not (folder or outcomes):
+    if not (roots or outcomes):
         fail("Name a folder of labelled signatures, or give --outcomes, or both.")
     if math.isnan(false_accept_rate + false_reject_rate):
         fail("The rates must be numbers.")
@@ -52,7 +58,7 @@ def calibrate(
         if path and not path.parent.is_dir():
             fail(f"{path} cannot be written: there is no folder {path.parent}.")
     try:
-        folders, writers = find_writers(folder) if folder else [], []
+        folders, writers = [folder for root in roots or () for folder in find_writers(root)], []
         if outcomes:
             with opened(create=False) as bank, progress() as bar:
                 confirmed = bar.track(confirmed_outcomes(bank.ledger), description="Reading outcomes")
@@ -61,14 +67,14 @@ def calibrate(
             writers += [read_writer(path) for path in bar.track(folders, description="Reading writers")]
             for file in (file for writer in writers for file in writer.unusable):
                 typer.echo(f"Left out: {file.file}: {file.cause}", err=True)
-            rates = calibrating.Rates(false_accept_rate, false_reject_rate)
-            fitted = calibrating.calibrate(writers, rates, bool(vocabulary), bar.track)
+            rates = Rates(false_accept_rate, false_reject_rate)
+            fitted = calibrating.calibrate(writers, rates, bool(vocabulary), unseen_scripts, bar.track)
         calibration = fitted.calibration
         output.write_text(calibration.model_dump_json(indent=1) + "\n", encoding="utf-8")
         if vocabulary:
             fitted.vocabulary.save(vocabulary)
         if report:
-            report.write_bytes(TypeAdapter(list[Summary]).dump_json(fitted.held_out, indent=2))
+            report.write_bytes(TypeAdapter(list[calibrating.HeldOut]).dump_json(fitted.held_out, indent=2))
     except (Refusal, OSError) as error:
         fail(str(error))
 
@@ -77,8 +83,11 @@ def calibrate(
     else:
         typer.echo("No set can be left out. Check the result with `countersign evaluate` on other writers.")
     for summary in fitted.held_out:
-        typer.echo("\n".join(summary_lines(summary)))
-    typer.echo("\nreferences  accept from  reject below")
-    for tier in calibration.tiers:
-        typer.echo(f"{tier.references:10}{tier.accept:13.2f}{tier.reject:14.2f}")
+        typer.echo(f"\nChannel {summary.channel}" + "\n".join(summary_lines(summary)))
+    for shortage in fitted.kept:
+        typer.echo(f"The shipped calibration stands in for {shortage}.")
+    typer.echo("\nchannel   references  accept from  reject below")
+    for channel, ladder in [("paper", calibration), *calibration.channels.items()]:
+        for tier in ladder.tiers:
+            typer.echo(f"{channel:10}{tier.references:10}{tier.accept:13.2f}{tier.reject:14.2f}")
     typer.echo(f"α {calibration.alpha}, κ {calibration.kappa}. Wrote calibration {calibration.version} to {output}.")

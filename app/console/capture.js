@@ -18,7 +18,8 @@ export function capture(name, onFile) {
   const files = h("input", { type: "file", multiple: true, hidden: true, "aria-label": `${name} files`, onchange: chosen });
   const photos = h("input", { type: "file", accept: "image/*", capture: "environment", hidden: true, onchange: chosen });
   const canvas = h("canvas", { role: "img", "aria-label": `${name} pad` });
-  const pad = new SignaturePad(canvas, { minWidth: 1, maxWidth: 2.2, penColor: "#14213d" });
+  // Every point is kept, since the pen's timing is most of the evidence.
+  const pad = new SignaturePad(canvas, { minWidth: 1, maxWidth: 2.2, penColor: "#14213d", throttle: 0, minDistance: 0 });
   new ResizeObserver(() => {
     const strokes = pad.toData();
     [canvas.width, canvas.height] = [canvas.offsetWidth, canvas.offsetHeight].map((side) => side * devicePixelRatio);

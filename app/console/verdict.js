@@ -44,6 +44,8 @@ export function evidence(validation) {
         picture(result.id, "Presented"),
         result.score !== null && picture(`${result.id}/overlay`, "Differences from the nearest reference"),
       ),
+      may("see_images") && result.score !== null && ["timing", "pressure"].includes(result.channel) &&
+        h("div.pair", picture(`${result.id}/speed`, "The pen's speed, beside the references'")),
       result.score === null ? notice("info", "During a lockout, only a reviewer sees how closely it matched.") : scale(result),
       may("see_images") && h("div.gallery", result.references.map((reference, number) => picture(
         reference.sample_id,

@@ -20,6 +20,7 @@ class AmountRules(Strict):
 
 class Learning(Strict):
     enabled: bool = False
+    own_scale: bool = Field(True, description="Undisputed scores set each signatory's scale, whether `enabled` or not.")
     dispute_days: int = Field(60, ge=0, le=3650, description="How long a signature must stay uncontested.")
     days_between: int = Field(7, ge=0, le=3650, description="Between two learned signatures, so no burst takes over.")
     working_set: int = Field(12, ge=4, le=24, description="References kept; the least useful are retired.")

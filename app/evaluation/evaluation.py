@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from app.domain.errors import Invalid
+from app.domain.profiles.evidence import weigh
 from app.domain.profiles.profile import FEWEST_REFERENCES
 from app.domain.terms import Method
 from app.evaluation.paper import PaperTables
 from app.evaluation.progress import Track, silently
 from app.evaluation.rates import Summary, summarise
-from app.evaluation.trials import Trial, can_try, try_writer
+from app.evaluation.trials import Trial, can_try, open_profile, try_writer
 from app.evaluation.writers import Writer, by_set
-from app.matching.calibration import Calibration, Thresholds
+from app.matching.calibration import Calibration
+from app.matching.ladder import Thresholds
 
 
 class Run(Summary):
@@ -66,6 +68,10 @@ def run(
         for writer in track(tried, description=f"Trying {references} references")
         for trial in try_writer(writer, sets[writer.set], references, forgeries, method, calibration)
     ]
-    thresholds = calibration.thresholds(references) if method == "strokes" else Thresholds(0, 0)
+    thresholds = Thresholds(0, 0)
+    if method == "strokes":  # Those of the first writer's channel, which is everybody's unless the files are mixed.
+        thresholds = weigh(
+            tried[0].genuine[-1].specimen, open_profile(tried[0], references, 0, calibration), calibration
+        ).thresholds
     summary = dict(summarise(trials, references, forgeries))
     return Run(**summary, thresholds=thresholds._asdict(), writers_left_out=len(writers) - len(tried), trials=trials)

@@ -11,7 +11,7 @@ from scipy.special import betaincinv
 
 from app.domain.terms import Decision
 from app.evaluation.trials import Kind, Trial
-from app.matching.strokes.cues import Values
+from app.matching.fusion import Values
 
 _TAIL = 0.025  # Intervals are 95%.
 _RESAMPLES = 200

@@ -1,7 +1,7 @@
 """Labelled signatures to measure on, read by the same pipeline as the service's."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +37,11 @@ class Writer:
     def of(cls, set_name: str, name: str, genuine: Iterable[Ink], forged: Iterable[Ink]) -> "Writer":
         own, imitated = ([Signature(Specimen.of(ink)) for ink in inks] for inks in (genuine, forged))
         return cls(set_name, name, own, imitated)
+
+    def only(self, drawn: bool) -> "Writer":
+        """With just the signatures that a pad drew, or just the others."""
+        genuine, forged = ([one for one in side if one.specimen.drawn == drawn] for side in (self.genuine, self.forged))
+        return replace(self, genuine=genuine, forged=forged)
 
 
 def find_writers(root: Path) -> list[Path]:

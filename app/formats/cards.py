@@ -17,7 +17,8 @@ from app.domain.terms import Identifier, Label, Line, Method, Origin, Strict
 from app.formats.archive import Archive
 from app.formats.items import identifier
 from app.formats.manifest import Manifest, account_of, find_manifest
-from app.imaging.ink import Ink
+from app.imaging.files.pad import TRACE, draw_strokes
+from app.imaging.ink import Ink, Scan, UnusableImage
 
 EXPORT_INDEX = "profiles.jsonl"
 _LABELS: dict[str, Label] = {
@@ -34,6 +35,7 @@ class Provenance(Strict):
     dpi: float = Field(gt=0, allow_inf_nan=False)
     dpi_assumed: bool
     mixed_with_print: bool
+    scan: Scan | None = Field(None, exclude_if=lambda scan: scan is None)
     vouched_by: Line
     approved_by: Line | None
     confirmed_by: Line | None = Field(None, exclude_if=lambda name: name is None)
@@ -48,6 +50,9 @@ class CardImage(Strict):
     image: str
     label: Label
     provenance: Provenance | None = None
+    trace: str | None = Field(
+        None, exclude_if=lambda name: name is None
+    )  # A file of the strokes that it was drawn from.
 
 
 class CardHolder(Strict):
@@ -76,7 +81,7 @@ def read_cards(archive: Archive) -> Iterator[Entry]:
     return _foldered(archive)
 
 
-def exported_ink(data: bytes, provenance: Provenance) -> Ink:
+def exported_ink(data: bytes, provenance: Provenance, strokes: bytes | None) -> Ink:
     try:
         with Image.open(io.BytesIO(data), formats=["PNG"]) as image:
             longest = max(image.size)
@@ -85,9 +90,17 @@ def exported_ink(data: bytes, provenance: Provenance) -> Ink:
             pixels = ~np.asarray(image)
         if not pixels.any():
             raise ValueError("it is blank")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise Invalid("bad_export", f"An exported image cannot be used: {error}.") from None
-    return Ink(pixels, provenance.dpi, provenance.dpi_assumed, provenance.mixed_with_print)
+        trace = draw_strokes(strokes).info[TRACE] if strokes is not None else None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, UnusableImage) as error:
+        raise Invalid("bad_export", f"An exported image cannot be used: {str(error).rstrip('.')}.") from None
+    return Ink(
+        pixels,
+        provenance.dpi,
+        provenance.dpi_assumed,
+        provenance.mixed_with_print,
+        None if trace else provenance.scan,
+        trace,
+    )
 
 
 def _exported(archive: Archive, index: str) -> Iterator[Entry]:
@@ -97,7 +110,13 @@ def _exported(archive: Archive, index: str) -> Iterator[Entry]:
                 card = AccountCard.model_validate_json(line)
                 for holder in card.signatories:
                     holder.samples[:] = [
-                        s.model_copy(update={"image": archive.find(s.image, index)}) for s in holder.samples
+                        s.model_copy(
+                            update={
+                                "image": archive.find(s.image, index),
+                                "trace": s.trace and archive.find(s.trace, index),
+                            }
+                        )
+                        for s in holder.samples
                     ]
                 yield card.account_id, card
             except ValidationError as error:

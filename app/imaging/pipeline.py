@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from app.imaging.bitmaps import padded
 from app.imaging.finish import quality
 from app.imaging.finish.outline import LONGEST_SIDE, smoothed, within_longest_side
-from app.imaging.ink import Extraction, FoundSignature, Ink, Reading, UnusableImage
+from app.imaging.ink import Extraction, FoundSignature, Ink, Reading, Scan, UnusableImage
 from app.imaging.page.marks import positive
 from app.imaging.page.resolution import settle_dpi
 from app.imaging.page.sheet import cut_out_sheet
@@ -22,6 +22,7 @@ from app.imaging.pen.separator import Handwriting, separate
 
 BLEED = 4  # Pixels read beyond a region, to see which marks run on outside it.
 CLEARING_WIDTH = 1750  # Pixels: the widest cheque at 200 dpi. Tags are not trusted to tell.
+LONGEST_COARSE = 560  # Pixels. A larger signature keeps its detail however it was scanned, and gets no allowance.
 MOST_PLACES = 24  # On one page: twice the specimens that a card may have. Each costs a run of the separator.
 
 cv2.setNumThreads(1)  # Callers run one extraction a thread; OpenCV's own pool would only compete with them.
@@ -31,7 +32,7 @@ def extract(data: bytes, reading: Reading) -> Extraction:
     """Find and clean the signatures in a file, or raise `UnusableImage` with the cause."""
     region = reading.region and padded(reading.region, BLEED if min(reading.region[2:]) > 0 else 0)
     page = positive(cut_out_sheet(read_page(data, reading.page, region)))
-    if reading.document == "signature" or page.drawn:
+    if reading.document == "signature" or page.trace:
         return _from_crop(page, reading)
     if region is None:
         return _from_document(page, reading)
@@ -77,24 +78,35 @@ def _from_crop(page: Page, reading: Reading) -> Extraction:
 
 def _from_document(page: Page, reading: Reading) -> Extraction:
     view, unclear = upright(page, reading.document)
-    places, coarse = find_places(view), reading.document == "cheque" and view.page.pixels.shape[1] <= CLEARING_WIDTH
+    places = find_places(view)
+    coarse = page.stretched or (
+        reading.document == "cheque" and page.bitonal and view.page.pixels.shape[1] <= CLEARING_WIDTH
+    )
     if len(places.found) > MOST_PLACES:
         raise UnusableImage("too_many_signatures", f"The page has more than {MOST_PLACES} signatures. Give `region`.")
     found = []
     for written in filter(None, (separate(view, place) for place in places.found)):
         with suppress(quality.NotASignature):
-            found.append(_finished(written, page.stretched or (coarse and written.bitonal), reading))
+            found.append(_finished(written, coarse, reading))
     return Extraction(
         page.width, page.height, tuple(found), unclear or places.unclear or len(found) < len(places.found)
     )
 
 
-def _finished(written: Handwriting, stepped: bool, reading: Reading) -> FoundSignature:
-    """`stepped` says that it was scanned so coarsely that its outline is a staircase."""
+def _finished(written: Handwriting, coarse: bool, reading: Reading) -> FoundSignature:
+    """`coarse` says that it is from a clearing image or a fax, whose outline is a staircase unless it was turned."""
     length = max(written.ink.shape) / written.page.scale
     quality.check_strokes(written.ink, written.page.scale)
     findings = quality.findings(length, written.unsure, written.chance)
     dpi, assumed = settle_dpi(length, reading.dpi, written.page.dpi)
-    pixels = within_longest_side(smoothed(written.ink) if stepped else written.ink)
-    ink = Ink(pixels, round(dpi * max(pixels.shape) / length, 3), assumed, any(f.needs_review for f in findings))
+    pixels = within_longest_side(
+        smoothed(written.ink) if coarse and (written.bitonal or written.page.stretched) else written.ink
+    )
+    scan: Scan | None = None
+    if coarse and length <= LONGEST_COARSE:
+        scan = "coarse"
+    elif written.bitonal and pixels is written.ink and not written.page.trace:
+        scan = "bitonal"
+    in_doubt = any(finding.needs_review for finding in findings)
+    ink = Ink(pixels, round(dpi * max(pixels.shape) / length, 3), assumed, in_doubt, scan, written.page.trace)
     return FoundSignature(ink, written.page.box, tuple(findings))

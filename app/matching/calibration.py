@@ -3,49 +3,29 @@
 import hashlib
 import math
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Literal, Self
 
-import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from app.matching import strokes
-from app.matching.strokes.fusion import Fusion
+from app.matching import dynamics, strokes
+from app.matching.ladder import Checked, Ladder, Share
 from app.matching.strokes.vocabulary import shipped_vocabulary
 
 SHIPPED = Path(__file__).with_name("calibration.json")
 _SMALL_GALLERY = 200
-Share = Annotated[float, Field(gt=0, lt=1)]
+
+# What the two sides have in common. Each but `paper` has a ladder that takes the score of the shape further.
+Channel = Literal["paper", "coarse", "drawing", "timing", "pressure"]
+PAD_CHANNELS: tuple[Channel, ...] = ("drawing", "timing", "pressure")
+TIMED_CHANNELS: tuple[Channel, ...] = ("timing", "pressure")
 
 
 class BadCalibration(ValueError):
     """The file cannot be used. The message names the cause."""
 
 
-class Thresholds(NamedTuple):
-    accept: float
-    reject: float
-
-    def decide(self, score: float) -> Literal["accept", "review", "reject"]:
-        return "accept" if score >= self.accept else "reject" if score < self.reject else "review"
-
-
-class _Checked(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Tier(_Checked):
-    """What holds for one number of references."""
-
-    references: int = Field(ge=1)
-    accept: float = Field(ge=0)
-    reject: float = Field(le=0)
-    tail: float = Field(gt=0)  # The rise in `accept` that lets e times fewer forgeries through.
-    fusion: Fusion
-
-
-class Matching(_Checked):
+class Matching(Checked):
     """When an identification is a match. The defaults serve a file that was fitted before these were."""
 
     least: float = -2.6  # The score that a clear leader needs in a small gallery.
@@ -61,58 +41,39 @@ class Matching(_Checked):
         return least if runner_up is None else min(max(runner_up + self.lead, least), least + self.room)
 
 
-class Calibration(_Checked):
+class Calibration(Ladder):
+    """Its own ladder is that of paper."""
+
     method: str
     vocabulary: str
-    fitted_on: dict[str, int]  # Writers, by set.
-    false_accept_rate: Share
     false_reject_rate: Share
     alpha: float = Field(gt=0)
     kappa: float = Field(gt=0)
-    tiers: tuple[Tier, ...]
     identification: Matching = Matching()
+    channels: dict[Channel, Ladder] = Field({})
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        counts = [tier.references for tier in self.tiers]
-        if counts[:1] != [1] or counts != sorted(set(counts)):
-            raise ValueError("tiers must start at 1 reference and rise")
         if self.kappa < self.alpha:
             raise ValueError("kappa must not be less than alpha")
+        if "paper" in self.channels:
+            raise ValueError("the tiers for paper are the file's own, and not among its channels")
+        self.check_measures(strokes.MEASURES, "")
+        for channel, ladder in self.channels.items():
+            ladder.check_measures(1 + dynamics.MEASURES * (channel in TIMED_CHANNELS), f"channels.{channel}.")
         return self
 
     @cached_property
     def version(self) -> str:
         """A digest of the contents, so that even a file edited by hand cannot pass for another."""
-        unfitted = {"identification"} - self.model_fields_set
-        return hashlib.sha256(self.model_dump_json(exclude=unfitted).encode()).hexdigest()[:12]
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
 
     def weigh(self, questioned: strokes.Strokes, template: strokes.Template) -> strokes.Evidence:
+        """By shape alone."""
         return strokes.weigh(questioned, template, self.tier(len(template.references)).fusion)
 
-    def tier(self, references: int) -> Tier:
-        if references < len(self._ladder):
-            return self._ladder[max(references, 1) - 1]
-        # Each further reference is one more chance for a forgery to resemble something.
-        last = self.tiers[-1]
-        return last.model_copy(update={"accept": last.accept + math.log(references / last.references)})
-
-    def thresholds(self, references: int, false_accept_rate: float | None = None) -> Thresholds:
-        """At another rate than the fitted one, the forgeries' scores are taken to fall off exponentially."""
-        tier = self.tier(references)
-        stricter = tier.tail * math.log(self.false_accept_rate / (false_accept_rate or self.false_accept_rate))
-        return Thresholds(max(tier.accept + stricter, tier.reject), tier.reject)
-
-    @cached_property
-    def _ladder(self) -> list[Tier]:
-        """A tier for every number of references up to the last fitted one."""
-        ladder = [self.tiers[0]]
-        for low, high in pairwise(self.tiers):
-            for references in range(low.references + 1, high.references):
-                share = math.log(references / low.references, high.references / low.references)
-                ladder.append(Tier(**_between(low.model_dump(), high.model_dump(), share) | {"references": references}))
-            ladder.append(high)
-        return ladder
+    def ladder(self, channel: Channel) -> Ladder:
+        return self.channels.get(channel, self)
 
 
 class _Header(BaseModel):
@@ -120,7 +81,15 @@ class _Header(BaseModel):
 
 
 def load_calibration(path: Path | None = None) -> Calibration:
-    path = path or SHIPPED
+    """A file that was not fitted on pads takes the shipped ladders for them."""
+    own = _read(path or SHIPPED)
+    if missing := [channel for channel in PAD_CHANNELS if path and channel not in own.channels]:
+        shipped = _read(SHIPPED).channels
+        return Calibration(**dict(own) | {"channels": own.channels | {name: shipped[name] for name in missing}})
+    return own
+
+
+def _read(path: Path) -> Calibration:
     refit = "Run `countersign calibrate` again with this version."
     try:
         text = path.read_bytes()
@@ -136,9 +105,3 @@ def load_calibration(path: Path | None = None) -> Calibration:
     if calibration.vocabulary != shipped_vocabulary().digest:
         raise BadCalibration(f"{path} was fitted with another stroke vocabulary than the installed one. {refit}")
     return calibration
-
-
-def _between(low: Any, high: Any, share: float) -> Any:
-    if isinstance(low, dict):
-        return {name: _between(value, high[name], share) for name, value in low.items()}
-    return (np.multiply(low, 1 - share) + np.multiply(high, share)).tolist()

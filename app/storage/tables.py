@@ -82,6 +82,9 @@ signatories = Table(
     Column("resembles", Id, index=True),
     Column("lockout", JSON, nullable=False, default=dict),
     Column("image_recipe", Text, nullable=False, server_default=""),  # The one that all their images are under.
+    Column("history", JSON, nullable=False, server_default="[]"),  # Of undisputed scores, for their own scale.
+    Column("scaled_through", Integer, server_default="0"),  # The last ordinal considered for it. Null once it is full.
+    Column("scaled_on", Date),  # The day of its latest signature.
     Index(None, "often_in_review", "id"),
 )
 

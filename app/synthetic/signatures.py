@@ -43,6 +43,11 @@ class Signer:
         habit = _disturbed(self._habit, ageing, drift * _FORGER_ERROR)
         return _drawn(_disturbed(habit, rng, _NATURAL_VARIATION), self._letter_height, rng, tremor=0.0)
 
+    def genuine_curves(self, number: int) -> list[Path]:
+        """The pen's course in another of their signatures, stroke by stroke."""
+        rng = np.random.default_rng([self.seed, 9, number])
+        return [_smoothed(path) for path in _disturbed(self._habit, rng, _NATURAL_VARIATION)]
+
     def forgery(self, number: int, error: float = 1.0, forger: int = 0) -> Bitmap:
         """An imitation. Each forger misreads the shape in their own way, and more so with a larger `error`."""
         rng = np.random.default_rng([self.seed, 3, forger, number])

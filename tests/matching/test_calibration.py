@@ -30,7 +30,7 @@ def test_numbers_of_references_that_were_not_fitted_lie_between_or_are_stricter(
     assert (low in CALIBRATION.tiers, middle in CALIBRATION.tiers, high in CALIBRATION.tiers) == (True, False, True)
     for ends in zip(low.fusion.weights, middle.fusion.weights, high.fusion.weights, strict=True):
         assert sorted(ends)[1] == pytest.approx(ends[1])
-    assert CALIBRATION.tier(24).accept > CALIBRATION.tier(12).accept > CALIBRATION.tiers[-1].accept
+    assert CALIBRATION.tier(24).accept > CALIBRATION.tier(19).accept > CALIBRATION.tiers[-1].accept
 
 
 def test_the_version_follows_the_contents_and_not_the_layout(tmp_path):
@@ -52,6 +52,7 @@ def test_the_version_follows_the_contents_and_not_the_layout(tmp_path):
         (lambda c: c["tiers"].pop(0), "start at 1 reference"),
         (lambda c: c["tiers"][1].update(accept=float("inf")), "tiers.1.accept"),
         (lambda c: c["tiers"][1]["fusion"]["weights"].pop(), "tiers.1.fusion.weights"),
+        (lambda c: c["channels"].update(timing=c["channels"]["drawing"]), "channels.timing.tiers.0.fusion.weights"),
         (lambda c: c["tiers"][1]["fusion"].update(forgery_weight=-1), "forgery_weight"),
     ],
 )

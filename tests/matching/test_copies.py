@@ -5,6 +5,7 @@ import pytest
 
 from app.matching.copies import Earlier, find_original, landmarks_of
 from app.matching.strokes import describe
+from app.imaging.ink import Ink
 from app.synthetic.signatures import Signer
 from tests.rig.retouching import EDITS, rescanned
 
@@ -12,11 +13,11 @@ from tests.rig.retouching import EDITS, rescanned
 @cache
 def history(seed, count):
     signatures = (Signer(seed).genuine(number) for number in range(count))
-    return [Earlier(landmarks_of(describe(pixels)), lambda pixels=pixels: pixels) for pixels in signatures]
+    return [Earlier(landmarks_of(describe(pixels)), lambda pixels=pixels: Ink(pixels, 300)) for pixels in signatures]
 
 
 def original_of(pixels, candidates):
-    return find_original(describe(pixels), pixels, candidates)
+    return find_original(describe(pixels), Ink(pixels, 300), candidates)
 
 
 @pytest.mark.parametrize(("scale", "degrees", "pen"), [(0.66, 0, 1), (1.7, 4, 1), (1, -3, 2), (0.5, 1, 1)])
@@ -41,8 +42,8 @@ def test_new_signatures_of_one_hand_are_not_copies(seed):
 def test_a_signature_is_not_squeezed_onto_one_stroke_of_another():
     line = np.eye(300, dtype=bool) | np.eye(300, k=1, dtype=bool) | np.eye(300, k=2, dtype=bool)
     assert original_of(line, history(1, 12)) is None
-    assert original_of(Signer(1).genuine(0), [Earlier(landmarks_of(describe(line)), lambda: line)]) is None
+    assert original_of(Signer(1).genuine(0), [Earlier(landmarks_of(describe(line)), lambda: Ink(line, 300))]) is None
 
 
 def test_an_original_that_was_erased_meanwhile_is_not_named():
-    assert original_of(Signer(1).genuine(0), [history(1, 12)[0]._replace(pixels=lambda: None)]) is None
+    assert original_of(Signer(1).genuine(0), [history(1, 12)[0]._replace(ink=lambda: None)]) is None

@@ -132,7 +132,9 @@ def test_the_export_is_imported(new_installation, database):
             assert codes(branch.teller.validate("sole", rescanned(signature("reference"))))[0] == "replay"
 
 
-def test_the_calibration_file_keeps_its_version_and_thresholds():
+def test_the_calibration_file_keeps_its_thresholds_and_takes_the_shipped_ones_for_pads():
     calibration = load_calibration(RELEASE / "calibration.json")
-    assert calibration.version == "688dc620d84b"
+    assert calibration.ladder("coarse") is calibration
+    assert calibration.ladder("timing") == load_calibration().ladder("timing")
+    assert (calibration.tier(4).usual_score, calibration.tier(4).fusion.smoothness_weight) == (None, 0)
     assert calibration.thresholds(4) == pytest.approx((2.83, -4.86), abs=0.01)

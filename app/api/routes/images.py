@@ -29,6 +29,15 @@ async def get_overlay(bank: TheBank, actor: ImageViewer, image_id: Id) -> Respon
     return Response(await bank.pool.run(evidence.show_overlay, bank.ledger, actor, image_id), media_type="image/png")
 
 
+@router.get("/images/{image_id}/speed", **_PNG)
+async def get_speed(bank: TheBank, actor: ImageViewer, image_id: Id) -> Response:
+    """The pen's speed along a result's signature, beside the references'. For the channels `timing` and `pressure`.
+
+    409: `no_timing`.
+    """
+    return Response(await bank.pool.run(evidence.show_speed, bank.ledger, actor, image_id), media_type="image/png")
+
+
 @router.post("/extractions")
 async def extract_signatures(
     bank: TheBank, _: Validator, form: Annotated[ExtractionForm, Depends(Upload(ExtractionForm))]

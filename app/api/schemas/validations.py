@@ -11,6 +11,7 @@ from app.domain.terms import Amount, Decision, Method, Placed, strictest
 from app.domain.validations import validation as stored
 from app.domain.validations.verdict import Cue, ReferenceDistance, Thresholds
 from app.imaging.ink import Document
+from app.matching.calibration import Channel
 
 
 class Result(Placed):
@@ -22,13 +23,16 @@ class Result(Placed):
     profile_version: int
     decision: Decision
     score: float | None = Field(description="Null during a lockout, as is the distance, except to a reviewer.")
+    channel: Channel = Field(
+        description="`paper`, a `coarse` image against paper, or a pad's `drawing`, `timing` or `pressure`."
+    )
     manhattan_distance: int | None
     thresholds: Thresholds
     nearest_sample_id: str
     references: list[ReferenceDistance]
     cues: list[Cue]
     reasons: list[Reason]
-    learnable: bool = Field(description="False where print could not be separated from the ink.")
+    learnable: bool = Field(description="False where the image left any doubt about the ink.")
 
 
 class Validation(BaseModel):

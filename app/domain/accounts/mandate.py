@@ -72,6 +72,16 @@ class Mandate(Strict):
                 return f"There are too few people to meet the rule {in_words(rule)}."
         return None
 
+    def chances(self, amount: Decimal | None, currency: str | None) -> int:
+        """How many people one forged signature could pass for and so meet the mandate.
+
+        The worst forger is among the signatories, with the other needed signatures genuine. Those people are taken.
+        """
+        placed = amount is not None and currency == self.currency
+        bands = [band for band in self.bands if not placed or band.up_to is None or (amount or 0) <= band.up_to]
+        rules = [rule for band in bands[: 1 if placed else None] for rule in band.rules]
+        return max(1, len(self.signatories) + 1 - min((self.shortfall(rule, ()) for rule in rules), default=1))
+
     def shortfall(self, rule: Rule, signed: Collection[str]) -> int:
         """How many more people must sign. By Hall's theorem, as a person in two groups fills only one place."""
         members = {name: set(self.signatories if name == EVERYONE else self.groups[name]) for name in rule}

@@ -3,15 +3,17 @@
 import statistics
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from app.domain.errors import Conflict
 from app.domain.profiles.balls import Ball, Distances, fit_balls, sibling_radii
-from app.domain.profiles.hands import odd_references
+from app.domain.profiles.hands import Hands
 from app.domain.profiles.specimen import Specimen
 from app.domain.reasons import Reason
 from app.domain.terms import Label, Method, Origin
-from app.matching import copies, strokes
+from app.matching import copies, dynamics, strokes
 from app.matching.calibration import Calibration
+from app.matching.channels import pad_score
 from app.matching.manhattan import distance
 
 FEWEST_REFERENCES: dict[Method, int] = {"strokes": 1, "hausdorff": 2}
@@ -32,6 +34,17 @@ class Sample:
     confirmed: bool = False  # Two people have since said that it is this signatory's, odd as it is.
 
 
+class Templates(NamedTuple):
+    shape: strokes.Template  # Of all the references that count.
+    on_paper: tuple[tuple[int, ...], strokes.Template] | None  # Those not from a pad and theirs, where some are.
+    motions: dynamics.Template | None  # Of those that a pad timed.
+
+    @property
+    def baselines(self) -> list[bytes]:
+        paper, motions = self.on_paper and self.on_paper[1].baseline, self.motions and self.motions.usual.tobytes()
+        return [self.shape.baseline, paper or b"", motions or b""]
+
+
 @dataclass(frozen=True, eq=False)
 class Profile:
     references: tuple[Sample, ...]
@@ -40,8 +53,12 @@ class Profile:
     counted: tuple[int, ...]  # The references that are not duplicates, odd or mixed with print: the template's.
     odd: tuple[int, ...]  # Those that seem to be another person's. Nothing is accepted for being like one.
     without_print: dict[int, strokes.Strokes]  # What counts of each reference that shares print with another.
-    template: strokes.Template
+    templates: Templates
     warnings: dict[Method, list[Reason]]
+
+    @property
+    def template(self) -> strokes.Template:
+        return self.templates.shape
 
     @property
     def samples(self) -> tuple[Sample, ...]:
@@ -65,7 +82,8 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
     without_print = _without_print(references, clean)
     compared = strokes.Siblings([without_print.get(i, one.specimen.strokes) for i, one in enumerate(references)])
     card, confirmed = ([i for i in clean if getattr(references[i], state)] for state in ("on_card", "confirmed"))
-    odd = tuple(odd_references(compared, card, confirmed, calibration))
+    hands = Hands([reference.specimen for reference in references], compared, calibration)
+    odd = tuple(hands.odd(card, confirmed))
     counted = tuple(i for i in clean if i not in odd) or clean
     witnessed = [i for i in counted if references[i].origin in WITNESSED]
     siblings = sibling_radii(between, witnessed)
@@ -75,13 +93,15 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
     balls = fit_balls(between, siblings, factor, to_forgeries, [r.rival_distance for r in references])
     # A duplicate of an odd reference must not let in what the reference itself may not.
     balls = [ball._replace(radius=0) if odd and i not in counted else ball for i, ball in enumerate(balls)]
-    template = compared.template(counted, [forgery.specimen.strokes for forgery in forgeries])
+    forged, paper = [forgery.specimen.strokes for forgery in forgeries], _on_paper(references, counted)
+    on_paper = (paper, compared.template(paper, forged)) if paper else None
+    templates = Templates(compared.template(counted, forged), on_paper, _motions(references, counted, forgeries))
 
     shared = [_about(r, "duplicate_reference", _DUPLICATE, i) for i, r in enumerate(references) if i not in distinct]
     shared += [_about(references[i], "print_in_reference", _ALL_PRINT if i in counted else _PRINT, i) for i in printed]
     shared += [_about(references[i], "shared_print", _SHARED, i) for i in without_print]
     shared += [_about(references[i], "inconsistent_reference", _ALL_ODD if i in counted else _ODD, i) for i in odd]
-    unusual = [i for i in odd_references(compared, card, confirmed, calibration, _UNUSUAL) if i not in odd]
+    unusual = [i for i in hands.odd(card, confirmed, _UNUSUAL) if i not in odd]
     shared += [_about(references[i], "inconsistent_reference", _CHECK, i) for i in unusual]
     usual = statistics.median_low(siblings)
     wide = [i for i in witnessed if siblings[i] > _OUTLIER_RATIO * usual and i not in (*odd, *unusual)]
@@ -91,7 +111,7 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
     )
     if len(counted) == 1:
         by_strokes.append(Reason(code="single_reference", message=_SINGLE))
-    if tested and _fools_strokes(compared.template(counted), forgeries, calibration):
+    if tested and _fools_strokes(compared.template(counted), templates.motions, forgeries, calibration):
         by_strokes.append(Reason(code="easy_to_forge", message=_EASY))
     if any(min(to_forgeries[i], default=siblings[i] + 1) <= siblings[i] for i in witnessed):
         by_balls.append(Reason(code="easy_to_forge", message=_EASY))
@@ -102,7 +122,7 @@ def derive(samples: Sequence[Sample], calibration: Calibration) -> Profile:
         counted,
         odd,
         without_print,
-        template,
+        templates,
         {"strokes": by_strokes, "hausdorff": by_balls},
     )
 
@@ -126,15 +146,36 @@ def fix(samples: Sequence[Sample], added: Sequence[Sample], retired: Collection[
     return kept
 
 
-def template_of(
+def templates_of(
     references: Sequence[Sample],
-    counted: Sequence[int],
+    counted: tuple[int, ...],
     without_print: Mapping[int, strokes.Strokes],
     forgeries: Sequence[Sample],
-    baseline: bytes | None = None,
-) -> strokes.Template:
-    genuine = [without_print.get(index, references[index].specimen.strokes) for index in counted]
-    return strokes.build_template(genuine, [forgery.specimen.strokes for forgery in forgeries], baseline)
+    baselines: Sequence[bytes],
+) -> Templates:
+    """Again, from `Templates.baselines` of the same samples, which spares comparing them."""
+
+    def by_shape(chosen: tuple[int, ...], baseline: bytes) -> strokes.Template:
+        genuine = [without_print.get(index, references[index].specimen.strokes) for index in chosen]
+        return strokes.build_template(genuine, [forgery.specimen.strokes for forgery in forgeries], baseline)
+
+    paper = _on_paper(references, counted)
+    on_paper = (paper, by_shape(paper, baselines[1])) if paper else None
+    return Templates(by_shape(counted, baselines[0]), on_paper, _motions(references, counted, forgeries, baselines[2]))
+
+
+def _on_paper(references: Sequence[Sample], counted: tuple[int, ...]) -> tuple[int, ...]:
+    """Empty unless there are both kinds."""
+    paper = tuple(index for index in counted if not references[index].specimen.drawn)
+    return paper if paper != counted else ()
+
+
+def _motions(
+    references: Sequence[Sample], counted: Sequence[int], forgeries: Sequence[Sample], baseline: bytes | None = None
+) -> dynamics.Template | None:
+    if not (own := [motion for index in counted if (motion := references[index].specimen.motion)]):
+        return None
+    return dynamics.build_template(own, [motion for one in forgeries if (motion := one.specimen.motion)], baseline)
 
 
 def _opposed(new: Sample, samples: Sequence[Sample]) -> Sample | None:
@@ -172,9 +213,16 @@ def _without_print(references: Sequence[Sample], among: Sequence[int]) -> dict[i
     return {among[place]: strokes.describe(left[place]) for place in sorted(left)}
 
 
-def _fools_strokes(unwarned: strokes.Template, forgeries: Sequence[Sample], calibration: Calibration) -> bool:
-    clerks = (forgery.specimen.strokes for forgery in forgeries if forgery.origin == "clerk_forgery")
-    return any(calibration.weigh(forgery, unwarned).score > 0 for forgery in clerks)
+def _fools_strokes(
+    shape: strokes.Template, motions: dynamics.Template | None, forgeries: Sequence[Sample], calibration: Calibration
+) -> bool:
+    """Whether a clerk's forgery would have seemed genuine to a profile that knew of none."""
+    clerks = [forgery.specimen for forgery in forgeries if forgery.origin == "clerk_forgery"]
+    scores = (calibration.weigh(one.strokes, shape).score for one in clerks)
+    return any(
+        (pad_score(calibration, score, shape, one.motion, motions)[0] if one.drawn else score) > 0
+        for one, score in zip(clerks, scores, strict=True)
+    )
 
 
 def _about(reference: Sample, code: str, message: str, index: int) -> Reason:

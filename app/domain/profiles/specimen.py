@@ -9,23 +9,50 @@ from functools import cached_property
 
 import numpy as np
 
-from app.imaging.ink import Bitmap, Ink
-from app.matching import copies, strokes
+from app.imaging.ink import Bitmap, Ink, Scan, Trace
+from app.matching import copies, dynamics, strokes
 from app.matching.pattern import Pattern
 from app.matching.search.sketch import sketch
+from app.matching.strokes.edges import Edges, edges_of
 
-_HEADER = struct.Struct("<HHd??")  # Height and width, then the ink's other fields.
+_HEADER = struct.Struct("<HHd?B")  # Height, width, dpi, whether it is assumed, and the flags.
+_SCANS: tuple[Scan | None, ...] = (None, "bitonal", "coarse")  # Above the lowest flag, which is `mixed_with_print`.
+_COUNT = struct.Struct("<I")
 
 
 def pack_ink(ink: Ink) -> bytes:
-    header = _HEADER.pack(*ink.pixels.shape, ink.dpi, ink.dpi_assumed, ink.mixed_with_print)
-    return header + zlib.compress(np.packbits(ink.pixels).data, 1)
+    """A trace follows the pixels, so whatever stores, encrypts or erases the one does the other."""
+    header = _HEADER.pack(
+        *ink.pixels.shape, ink.dpi, ink.dpi_assumed, _SCANS.index(ink.scan) << 1 | ink.mixed_with_print
+    )
+    packed = header + zlib.compress(np.packbits(ink.pixels).data, 1)
+    if trace := ink.trace:
+        packed += zlib.compress(_COUNT.pack(len(trace.starts)) + trace.starts.tobytes() + trace.points.T.tobytes(), 1)
+    return packed
 
 
 def unpack_ink(bitmap: bytes) -> Ink:
-    height, width, *facts = _HEADER.unpack_from(bitmap)
-    bits = np.unpackbits(np.frombuffer(zlib.decompress(bitmap[_HEADER.size :]), np.uint8), count=height * width)
-    return Ink(bits.reshape(height, width).view(np.bool_), *facts)
+    height, width, dpi, dpi_assumed, flags = _HEADER.unpack_from(bitmap)
+    stream = zlib.decompressobj()
+    bits = np.unpackbits(np.frombuffer(stream.decompress(bitmap[_HEADER.size :]), np.uint8), count=height * width)
+    return Ink(
+        bits.reshape(height, width).view(np.bool_),
+        dpi,
+        dpi_assumed,
+        bool(flags & 1),
+        _SCANS[flags >> 1],
+        _trace(stream.unused_data),
+    )
+
+
+def _trace(packed: bytes) -> Trace | None:
+    if not packed:
+        return None
+    data = zlib.decompress(packed)
+    starts = np.frombuffer(data, np.int32, _COUNT.unpack_from(data)[0], _COUNT.size)
+    return Trace(
+        np.frombuffer(data, np.float32, offset=_COUNT.size + starts.nbytes).reshape(4, -1).T.copy(), starts.copy()
+    )
 
 
 def digest_of(pixels: Bitmap) -> bytes:
@@ -39,12 +66,18 @@ class Specimen:
     sketch: bytes
     pattern: Pattern
     strokes: strokes.Strokes
+    edges: Edges | None
 
     @classmethod
     def of(cls, ink: Ink) -> "Specimen":
         pixels = ink.pixels
         return cls(
-            pack_ink(ink), digest_of(pixels), sketch(pixels), Pattern.centred(pixels, ink.dpi), strokes.describe(pixels)
+            pack_ink(ink),
+            digest_of(pixels),
+            sketch(pixels),
+            Pattern.centred(pixels, ink.dpi),
+            strokes.describe(pixels),
+            edges_of(ink),
         )
 
     @property
@@ -53,7 +86,20 @@ class Specimen:
 
     @property
     def mixed_with_print(self) -> bool:
-        return bool(_HEADER.unpack_from(self.bitmap)[-1])
+        return bool(_HEADER.unpack_from(self.bitmap)[-1] & 1)
+
+    @property
+    def scan(self) -> Scan | None:
+        return _SCANS[int(_HEADER.unpack_from(self.bitmap)[-1]) >> 1]
+
+    @cached_property
+    def drawn(self) -> bool:
+        """On a pad that sent its strokes, with their timing or without."""
+        return self.scan is None and self.ink.trace is not None
+
+    @cached_property
+    def motion(self) -> dynamics.Motion | None:
+        return dynamics.describe(trace) if self.drawn and (trace := self.ink.trace) else None
 
     @cached_property
     def landmarks(self) -> bytes:
@@ -67,7 +113,7 @@ class Specimen:
         if not others:
             return None
         candidates, steadiness = ([one._as_earlier() for one in side] for side in (others, same_hand))
-        return copies.find_original(self.strokes, self.ink.pixels, candidates, steadiness)
+        return copies.find_original(self.strokes, self.ink, candidates, steadiness)
 
     def _as_earlier(self) -> copies.Earlier:
-        return copies.Earlier(self.landmarks, lambda: self.ink.pixels)
+        return copies.Earlier(self.landmarks, lambda: self.ink)

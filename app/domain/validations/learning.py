@@ -1,6 +1,7 @@
 """Which accepted signatures a profile may learn by itself (Wojcik and Comte, section 10)."""
 
-from app.domain.profiles.profile import Profile, template_of
+from app.domain.profiles.evidence import weigh
+from app.domain.profiles.profile import Profile, derive
 from app.domain.profiles.specimen import Specimen
 from app.domain.validations.verdict import judge
 from app.matching.calibration import Calibration
@@ -17,8 +18,9 @@ def worth_learning(specimen: Specimen, profile: Profile, calibration: Calibratio
 
 def is_anchored(specimen: Specimen, profile: Profile, calibration: Calibration) -> bool:
     """The references that people vouched for do not reject it. Else a patient forger could walk the profile away."""
-    vouched = [index for index in profile.counted if profile.references[index].origin != "learned"]
+    vouched = [one for index in profile.counted if (one := profile.references[index]).origin != "learned"]
     if not vouched:
         return False
-    anchors = template_of(profile.references, vouched, profile.without_print, profile.forgeries)
-    return calibration.weigh(specimen.strokes, anchors).score >= calibration.thresholds(len(vouched)).reject
+    anchors = profile if len(vouched) == len(profile.counted) else derive([*vouched, *profile.forgeries], calibration)
+    weighed = weigh(specimen, anchors, calibration)
+    return weighed.score >= weighed.thresholds.reject

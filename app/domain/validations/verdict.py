@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from app.domain.profiles.balls import ball_score
+from app.domain.profiles.evidence import Weighed, weigh
 from app.domain.profiles.profile import Profile
 from app.domain.profiles.specimen import Specimen
 from app.domain.reasons import Explained, Reason, Why
 from app.domain.terms import Decision, Method, strictest
 from app.imaging.ink import Finding
-from app.matching.calibration import Calibration
+from app.matching.calibration import Calibration, Channel
 from app.matching.manhattan import distance
 
 _BY_STROKES: dict[Decision, Reason] = {
@@ -44,6 +45,7 @@ class Thresholds(BaseModel):
 class Verdict(Explained):
     decision: Decision
     score: float
+    channel: Channel = "paper"
     manhattan_distance: int
     thresholds: Thresholds
     nearest_sample_id: str
@@ -70,8 +72,9 @@ def judge(
     calibration: Calibration,
     false_accept_rate: float | None = None,
     findings: Sequence[Finding] = (),
+    history: Sequence[float] = (),
 ) -> Verdict:
-    """The verdict from the profile alone. Whether it is a replay also depends on history: see `presentations`."""
+    """The verdict from the profile alone. For whether it is a replay, see `presentations`."""
     references = [
         ReferenceDistance(
             sample_id=reference.id,
@@ -82,7 +85,7 @@ def judge(
         for reference, ball in zip(profile.references, profile.balls, strict=True)
     ]
     if method == "strokes":
-        verdict = _by_strokes(questioned, profile, references, calibration, false_accept_rate)
+        verdict = _by_strokes(weigh(questioned, profile, calibration, false_accept_rate, history), references)
     else:
         verdict = _by_balls(references, questioned)
     nearest = next(reference for reference in profile.references if reference.id == verdict.nearest_sample_id)
@@ -106,26 +109,19 @@ def judge(
     return verdict
 
 
-def _by_strokes(
-    questioned: Specimen,
-    profile: Profile,
-    references: list[ReferenceDistance],
-    calibration: Calibration,
-    false_accept_rate: float | None,
-) -> Verdict:
-    evidence = calibration.weigh(questioned.strokes, profile.template)
-    limits = calibration.thresholds(len(profile.counted), false_accept_rate)
-    for index, stroke_distance in zip(profile.counted, evidence.distances, strict=True):
+def _by_strokes(weighed: Weighed, references: list[ReferenceDistance]) -> Verdict:
+    for index, stroke_distance in weighed.distances.items():
         references[index].stroke_distance = stroke_distance
-    decision = limits.decide(evidence.score)
+    decision = weighed.thresholds.decide(weighed.score)
     return Verdict(
         decision=decision,
-        score=evidence.score,
+        score=weighed.score,
+        channel=weighed.channel,
         manhattan_distance=min(reference.manhattan_distance for reference in references),
-        thresholds=Thresholds(accept=limits.accept, reject=limits.reject),
-        nearest_sample_id=references[profile.counted[evidence.nearest]].sample_id,
+        thresholds=Thresholds(**weighed.thresholds._asdict()),
+        nearest_sample_id=references[weighed.nearest].sample_id,
         references=references,
-        cues=[Cue.model_validate(cue, from_attributes=True) for cue in evidence.cues],
+        cues=[Cue.model_validate(cue, from_attributes=True) for cue in weighed.cues],
         reasons=[_BY_STROKES[decision]],
     )
 

@@ -5,22 +5,24 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from app.evaluation.fitting.measurements import Rows
-from app.matching.strokes.cues import COMPLEXITIES, MEASURES, Values
-from app.matching.strokes.fusion import Fusion
+from app.matching.fusion import COMPLEXITIES, Fusion, Values
 
-_RIDGE = 1e-3  # On coefficients of standardised measures. It shares weight among measures that say the same.
+RIDGE = 1e-3  # On coefficients of standardised measures. It shares weight among measures that say the same.
 _FULL_SET = 25  # A set with this many writers counts as much as any larger one.
 _KNEE = 0.75  # The share of genuine signatures that known forgeries cost nothing.
+_SMOOTH_KNEE = 0.6  # And that the smoothness of their edges costs nothing.
 
 
-def scores_of(rows: Rows, fusion: Fusion, clerks: bool = False) -> Values:
-    parts = fusion.parts(rows["measures"], rows["usual"], rows["complexity"])
-    scores: Values = parts.cues.sum(axis=1) + parts.complexity
-    return scores - fusion.penalty(rows["forgers_strokes"]) if clerks else scores
+def scores_of(rows: Rows, fusion: Fusion, clerks: bool = False, edges: bool = False) -> Values:
+    """With `clerks`, NaN where none can be known."""
+    scores = fusion.parts(rows["measures"], rows["usual"], rows["complexity"]).score
+    if edges:
+        scores = scores - np.nan_to_num(fusion.smoothness_penalty(rows["smoother"]))
+    return scores - fusion.penalty(rows["like_forgeries"]) if clerks else scores
 
 
 def with_clerks(rows: Rows) -> Rows:
-    return np.compress(~np.isnan(rows["forgers_strokes"]), rows)
+    return np.compress(~np.isnan(rows["like_forgeries"]), rows)
 
 
 def trial_weights(rows: Rows) -> Values:
@@ -39,7 +41,7 @@ def quantile(values: Values, share: float, weights: Values | None = None) -> flo
     return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))
 
 
-def fit_fusion(rows: Rows) -> Fusion:
+def fit_fusion(rows: Rows, ridge: float = RIDGE) -> Fusion:
     """No weight may be negative, so that a greater difference never speaks for a signature."""
     rows = rows[rows["kind"] != "random"]
     weights, signs = trial_weights(rows) / 2, np.where(rows["kind"] == "genuine", 1, -1)
@@ -48,7 +50,7 @@ def fit_fusion(rows: Rows) -> Fusion:
     measures, usual = (rows["measures"] - centres[0]) / scale, (rows["usual"] - centres[1]) / scale
     reach = np.quantile(abs(rows["complexity"] - centres[2]), 0.98, axis=0)
     intricacy = np.clip(rows["complexity"] - centres[2], -reach, reach) / complexity_scale
-    cuts = np.cumsum([MEASURES, 1, 1, COMPLEXITIES])
+    cuts = np.cumsum([len(scale), 1, 1, COMPLEXITIES])
 
     def loss(coefficients: Values) -> tuple[float, Values]:
         each, power, offset, shift, gain = np.split(coefficients, cuts)
@@ -62,10 +64,10 @@ def fit_fusion(rows: Rows) -> Fusion:
             by_sum @ intricacy,
             (by_score * scores) @ intricacy,
         ]
-        ridge = _RIDGE * coefficients
-        return weights @ np.logaddexp(0, -signs * scores) + ridge @ coefficients / 2, np.concatenate(slopes) + ridge
+        pull = ridge * coefficients
+        return weights @ np.logaddexp(0, -signs * scores) + pull @ coefficients / 2, np.concatenate(slopes) + pull
 
-    bounds = [(0, None)] * MEASURES + [(0, 1)] + [(None, None)] * (1 + COMPLEXITIES) + [(-0.5, 0.5)] * COMPLEXITIES
+    bounds = [(0, None)] * len(scale) + [(0, 1)] + [(None, None)] * (1 + COMPLEXITIES) + [(-0.5, 0.5)] * COMPLEXITIES
     found = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
     each, power, offset, shift, gain = np.split(found, cuts)
     fusion = Fusion(
@@ -78,24 +80,30 @@ def fit_fusion(rows: Rows) -> Fusion:
         complexity_shift=_rounded(shift / complexity_scale),
         complexity_gain=_rounded(gain / complexity_scale),
     )
-    return _with_penalty(fusion, with_clerks(rows))
+    forgery, smoothness = (
+        _penalty(fusion, rows, "like_forgeries", _KNEE),
+        _penalty(fusion, rows, "smoother", _SMOOTH_KNEE),
+    )
+    names = "forgery_knee", "forgery_weight", "smoothness_knee", "smoothness_weight"
+    return fusion.model_copy(update=dict(zip(names, forgery + smoothness, strict=True)))
 
 
-def _with_penalty(fusion: Fusion, rows: Rows) -> Fusion:
+def _penalty(fusion: Fusion, rows: Rows, field: str, free: float) -> tuple[float, ...]:
+    """The knee, below which this share of genuine signatures lie, and the weight of what is beyond it."""
+    rows = np.compress(~np.isnan(rows[field]), rows)
     genuine = rows["kind"] == "genuine"
-    if genuine.all():  # Nobody has enough forgeries to know some and try others.
-        return fusion
+    if genuine.all() or not genuine.any():  # As when nobody has enough forgeries to know some and try others.
+        return 0.0, 0.0
     weights, signs = trial_weights(rows) / 2, np.where(genuine, 1, -1)
-    knee = quantile(rows["forgers_strokes"][genuine], _KNEE, weights[genuine])
-    scores, excess = scores_of(rows, fusion), np.maximum(rows["forgers_strokes"] - knee, 0)
+    knee, scale = quantile(rows[field][genuine], free, weights[genuine]), rows[field].std() + 1e-6
+    scores, excess = scores_of(rows, fusion), np.maximum(rows[field] - knee, 0) / scale
 
     def loss(coefficients: Values) -> float:
         # The bonus that likelihood would give is fitted so that it does not distort the weight, and then dropped.
         weight, bonus = coefficients
-        return float(weights @ np.logaddexp(0, -signs * (scores - weight * excess + bonus)) + _RIDGE * weight**2 / 20)
+        return float(weights @ np.logaddexp(0, -signs * (scores - weight * excess + bonus)) + RIDGE * weight**2 / 20)
 
-    knee, weight = _rounded(np.array([knee, minimize(loss, [1, 0], bounds=[(0, None), (0, None)]).x[0]]))
-    return fusion.model_copy(update={"forgery_knee": knee, "forgery_weight": weight})
+    return _rounded(np.array([knee, minimize(loss, [1, 0], bounds=[(0, None), (0, None)]).x[0] / scale]))
 
 
 def _rounded(values: Values) -> tuple[float, ...]:

@@ -11,7 +11,7 @@ from sklearn.cluster import MiniBatchKMeans
 from app.domain.errors import Invalid
 from app.evaluation.fitting.sharpening import QUESTIONED, REFERENCES, Hand, Points, sharpened
 from app.evaluation.writers import Writer
-from app.matching.strokes.cues import Values
+from app.matching.fusion import Values
 from app.matching.strokes.pairing import nearest
 from app.matching.strokes.skeleton import Floats
 from app.matching.strokes.surroundings import LENGTH, VIEWS, survey

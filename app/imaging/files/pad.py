@@ -1,5 +1,7 @@
 """The strokes that signature_pad's `toData()` gives, drawn as the pad showed them."""
 
+import json
+from collections.abc import Sequence
 from typing import Annotated
 
 import cv2
@@ -9,9 +11,9 @@ from PIL import Image
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from app.imaging.files import limits
-from app.imaging.ink import ImageTooLarge, UnusableImage
+from app.imaging.ink import ImageTooLarge, Trace, UnusableImage
 
-DRAWN = "signature pad strokes"  # A key of the image's `info`.
+TRACE = "signature pad trace"  # Its key in the `info` of the drawn image.
 DRAWN_LENGTH = 700  # Pixels: a usual signature at 300 dpi. A pad's own units have no known size.
 PEN_WIDTH = 4  # A ballpoint at that size. The pad's pen settings say nothing about the signer.
 MARGIN = 16
@@ -24,6 +26,8 @@ SUBPIXEL_BITS = 4
 class Point(BaseModel):
     x: float = Field(ge=-1e6, le=1e6)
     y: float = Field(ge=-1e6, le=1e6)
+    time: float | None = Field(None, ge=-1e16, le=1e16)
+    pressure: float | None = Field(None, ge=0, le=1e6)
 
 
 class Stroke(BaseModel):
@@ -39,7 +43,19 @@ _STROKES = TypeAdapter(Annotated[list[_AnyStroke], Field(fail_fast=True)])
 
 
 def draw_strokes(data: bytes) -> Image.Image:
-    strokes = _parse(data)
+    return draw(_parse(data))
+
+
+def write_strokes(trace: Trace) -> bytes:
+    """As `toData()` gives them."""
+    names = "x", "y", "time", "pressure"
+    strokes = [{"points": [dict(zip(names, point, strict=True)) for point in one.tolist()]} for one in trace.strokes]
+    return json.dumps(strokes, separators=(",", ":")).encode()
+
+
+def draw(recorded: Sequence[NDArray[np.floating]]) -> Image.Image:
+    """From each stroke's x, y, time and pressure. The image carries them as its trace."""
+    strokes = [stroke[:, :2].astype(np.float64) for stroke in recorded]
     points = np.concatenate(strokes)
     origin, extent = points.min(axis=0), np.ptp(points, axis=0)
     if extent.max() < SMALLEST_EXTENT:
@@ -53,7 +69,7 @@ def draw_strokes(data: bytes) -> Image.Image:
     paths = [curve.round().astype(np.int32) for curve in curves]
     cv2.polylines(canvas, paths, False, (0,), PEN_WIDTH, cv2.LINE_8, SUBPIXEL_BITS)
     image = Image.fromarray(canvas)
-    image.info[DRAWN] = True
+    image.info[TRACE] = Trace.of(recorded)
     return image
 
 
@@ -71,10 +87,11 @@ def _parse(data: bytes) -> list[NDArray[np.float64]]:
         )
     if any(stroke.operation == "destination-out" for stroke in strokes):
         raise UnusableImage("bad_strokes", "The pad's eraser was used. Clear the pad and sign again.")
-    drawn = [np.array([(point.x, point.y) for point in stroke.points]) for stroke in strokes if stroke.points]
+    drawn = [np.array([(p.x, p.y, p.time, p.pressure) for p in one.points], float) for one in strokes if one.points]
     if not drawn:
         raise UnusableImage("blank", "The pad recorded no strokes. Ask for a signature.")
-    return drawn
+    missing = np.isnan(np.concatenate(drawn)).any(axis=0)  # What only some points have is of no use.
+    return [np.where(missing, 0, stroke) for stroke in drawn]
 
 
 def _curve(points: NDArray[np.float64]) -> NDArray[np.float64]:

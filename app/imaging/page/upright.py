@@ -12,8 +12,8 @@ from PIL import ExifTags, Image, ImageOps
 
 from app.imaging.bitmaps import crop
 from app.imaging.files.decode import decoding, open_image
-from app.imaging.files.pad import DRAWN
-from app.imaging.ink import Box, UnusableImage
+from app.imaging.files.pad import TRACE
+from app.imaging.ink import Box, Trace, UnusableImage
 
 Pixels = NDArray[np.uint8]
 
@@ -35,7 +35,7 @@ class Page:
     height: int
     dpi: float | None  # Across the page, as the file's tag claims.
     stretched: bool  # Whether its pixels were not square, as a fax's.
-    drawn: bool = False  # From a pad's strokes, so that nothing else is on it.
+    trace: Trace | None = None  # If it was drawn from a pad's strokes, and so holds nothing else.
     bitonal: bool = False  # Known to be pure black on white.
 
     def cropped(self, box: Box) -> "Page":
@@ -112,7 +112,7 @@ def _read(image: Image.Image, region: Box | None, trim: bool) -> Page:
     stored, pixels = pixels, _squared(pixels, dpi)
     across, down = window.width / pixels.shape[1], window.height / pixels.shape[0]
     placement = np.array([[across, 0, window.x], [0, down, window.y], [0, 0, 1]])
-    return Page(pixels, placement, width, height, dpi[0] if dpi else None, pixels is not stored, DRAWN in image.info)
+    return Page(pixels, placement, width, height, dpi[0] if dpi else None, pixels is not stored, image.info.get(TRACE))
 
 
 def _tagged_dpi(image: Image.Image) -> tuple[float, float] | None:

@@ -30,7 +30,7 @@ def signatures_in_crop(page: Page, *, cut_out: bool) -> list[Handwriting]:
     marks = _without_intruders(marks) if cut_out else marks
     inked = marks.cropped(bounds(marks.bitmap))  # Margins are dropped first, so that they cannot change the result.
     plain = Handwriting.of(inked, remove_dust(Pieces.of(inked.bitmap)))
-    if page.drawn:
+    if page.trace:
         return [plain]
     view = Overview.of(plain.page, "signature")
     several = [] if cut_out else _several(view)

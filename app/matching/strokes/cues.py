@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
+from app.matching.fusion import Values
 from app.matching.strokes.features import Strokes
 from app.matching.strokes.pairing import Indices, Pairing, pair
 from app.matching.strokes.skeleton import Floats
 from app.matching.strokes.surroundings import VIEWS
-
-Values = NDArray[np.float64]
 
 
 class Meaning(NamedTuple):
@@ -49,7 +47,6 @@ CUES = (
     ),
 )
 MEASURES = len(CUES) * len(VIEWS)
-COMPLEXITIES = 3
 
 _CLEARLY = 0.07  # How much nearer than any common stroke a partner must be to count as peculiar to the writer.
 _DILUTION = 1.5  # However many references differ, the likeness of a confirmed signature to itself must still tell.

@@ -4,19 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.matching.fusion import Cue, Fusion
 from app.matching.strokes.cues import CUES, compare, forgers_strokes, measure
 from app.matching.strokes.features import Strokes
-from app.matching.strokes.fusion import Fusion
 from app.matching.strokes.template import Template
-
-
-@dataclass(frozen=True)
-class Cue:
-    name: str
-    value: float
-    usual: float | None
-    contribution: float
-    message: str
 
 
 @dataclass(frozen=True)
@@ -33,9 +24,10 @@ def weigh(questioned: Strokes, template: Template, fusion: Fusion) -> Evidence:
     parts = fusion.parts(measures, template.usual, template.complexity)
 
     values, usual = np.exp(np.reshape([measures, template.usual], (2, len(CUES), -1)).mean(axis=2)).tolist()
+    each = parts.measures.reshape(len(CUES), -1).sum(axis=1).tolist()
     cues = [
         Cue(name, value, own if len(comparisons) > 1 else None, part, agrees if part >= 0 else differs)
-        for (name, agrees, differs), value, own, part in zip(CUES, values, usual, parts.cues.tolist(), strict=True)
+        for (name, agrees, differs), value, own, part in zip(CUES, values, usual, each, strict=True)
     ]
     plain = template.complexity[0] < fusion.complexity_centre[0]
     length = float(np.exp(template.complexity[0]))

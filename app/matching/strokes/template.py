@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from app.matching.strokes.cues import MEASURES, Comparison, Values, compare, complexity, measure
+from app.matching.fusion import Values
+from app.matching.strokes.cues import MEASURES, Comparison, compare, complexity, measure
 from app.matching.strokes.features import Strokes
 from app.matching.strokes.pairing import pair, reverse
 

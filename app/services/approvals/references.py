@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from app.domain.errors import Conflict, Invalid
+from app.domain.profiles.evidence import weigh
 from app.domain.profiles.specimen import Specimen
 from app.domain.proposals import Change, Proposal, Remark
 from app.domain.reasons import Reason, Why
@@ -122,7 +123,7 @@ def _check_odd(enrolled: Enrolled, sample_id: str) -> None:
 
 
 def _warnings(examiner: Examiner, enrolled: Enrolled, specimen: Specimen, alike: dict[str, bool]) -> Iterator[Reason]:
-    if examiner.calibration.weigh(specimen.strokes, enrolled.profile.template).score < 0:
+    if weigh(specimen, enrolled.profile, examiner.calibration).score < 0:
         message = "It is more like a forgery than like this person's references. Check that it is their signature."
         yield Reason(code="inconsistent_reference", message=message)
     for other_id in filter(alike.get, alike):

@@ -1,13 +1,18 @@
 """Show signature images and a dispute's whole evidence. Every view is audited before it is shown."""
 
+from collections.abc import Mapping
 from functools import cache
 
 import jinja2
 
-from app.domain.errors import Forbidden
+from app.domain.errors import Conflict, Forbidden
 from app.domain.proposals import ProposalFilter
 from app.domain.roles import Actor
+from app.domain.validations.validation import Result
 from app.imaging.files.png import to_png
+from app.imaging.ink import Ink
+from app.matching import dynamics
+from app.matching.dynamics.chart import speed_chart
 from app.matching.overlay import overlay
 from app.services.audit.events import AuditFilter, checkpoint, every_event
 from app.services.images.reading import data_url
@@ -33,6 +38,20 @@ def show_overlay(ledger: Ledger, actor: Actor, result_id: str) -> bytes:
     return overlay(questioned.pixels, reference.pixels)
 
 
+def show_speed(ledger: Ledger, actor: Actor, result_id: str) -> bytes:
+    with ledger.write() as connection:
+        if (validation := validations.with_result(connection, result_id)).is_withheld_from(actor):
+            raise Forbidden("lockout", "During a lockout, only a reviewer sees how the pen's speed differs.")
+        [result] = (result for result in validation.results if result.id == result_id)
+        inks = images.inks_of(connection, ledger.vault, [result_id, *(one.sample_id for one in result.references)])
+        if not (motions := _motions(result, inks)):
+            raise Conflict(
+                "no_timing", "This signature and its references were not both timed by a pad, or are erased."
+            )
+        ledger.record(connection, actor, "image.viewed", validation.account_id, result_id, speed=True)
+    return speed_chart(motions[0], motions[1:])
+
+
 def dispute_page(ledger: Ledger, actor: Actor, validation_id: str) -> str:
     """One self-contained page, to print or to file."""
     about_it = ProposalFilter(validation_id=validation_id, limit=500)
@@ -54,6 +73,7 @@ def dispute_page(ledger: Ledger, actor: Actor, validation_id: str) -> str:
         overlays={
             r.id: data_url(overlay(inks[r.id], inks[r.nearest_sample_id])) for r in validation.results if r.id in inks
         },
+        speeds={r.id: data_url(speed_chart(m[0], m[1:])) for r in validation.results if (m := _motions(r, shown))},
         provenance=provenance,
         review=review,
         contests=contests,
@@ -61,6 +81,15 @@ def dispute_page(ledger: Ledger, actor: Actor, validation_id: str) -> str:
         events=sorted(events, key=lambda event: event.sequence),
         checkpoint=checkpoint(ledger),
     )
+
+
+def _motions(result: Result, inks: Mapping[str, Ink]) -> list[dynamics.Motion]:
+    """Its own, and then those of the references that it was timed against. Empty unless there are both."""
+    compared = [one.sample_id for one in result.references if one.stroke_distance is not None]
+    own, *theirs = (
+        dynamics.describe(ink.trace) if (ink := inks.get(one)) and ink.trace else None for one in (result.id, *compared)
+    )
+    return [own, *filter(None, theirs)] if own and any(theirs) else []
 
 
 @cache

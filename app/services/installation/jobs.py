@@ -11,7 +11,7 @@ from app.domain.roles import SCHEDULER
 from app.services.access.idempotency import KEPT_FOR
 from app.services.batches import clearing, ending
 from app.services.installation.bank import Bank
-from app.services.profiles import learning, refreshing, screening
+from app.services.profiles import learning, refreshing, scaling, screening
 from app.services.retention import erasure
 from app.storage.jobs.queue import MOST_TRIES, UPKEEP, Job
 from app.storage.queries import due, keys
@@ -43,6 +43,7 @@ class Jobs:
             "learning": Chore(
                 partial(learning.with_undisputed, ledger), partial(learning.learn_from_undisputed, *both)
             ),
+            "scaling": Chore(partial(scaling.with_unsettled_scale, ledger), partial(scaling.settle_scale, *both)),
             "forgetting": Chore(partial(learning.with_too_many, ledger), partial(learning.forget_least_useful, *both)),
             "exclusive_balls": Chore(lambda: due.EVERYONE, partial(screening.keep_exclusive, *both), False),
             "ex_customer_impostors": Chore(lambda: due.EVERYONE, partial(screening.choose_impostors, *both), False),

@@ -23,5 +23,5 @@ def find_original(
     for other_id in alike if examiner.compares_customers else ():
         if other_id != enrolled.id and (cipher := ledger.vault.find(connection, other_id)):
             remembered += images.remembered(connection, other_id, cipher)
-    index = copies.find_original(ink.strokes, ink.ink.pixels, [earlier for _, earlier in remembered])
+    index = copies.find_original(ink.strokes, ink.ink, [earlier for _, earlier in remembered])
     return (None, "new") if index is None else (remembered[index][0], "retouched")

@@ -62,6 +62,9 @@ def revise(
         unchanged = {"profile_version": before.version}
         if not signatories.change_if(connection, before.id, unchanged, profile_version=after.version, **news):
             raise Stale
+        # Scores against other references, or among which a forgery has turned up, no longer show their scale.
+        if any(new.origin not in ("learned", "ex_customer") for new in add):
+            signatories.restart_scale(connection, before.id)
         save(connection)
 
     return after, effect

@@ -6,6 +6,7 @@ from app.domain.accounts.account import Account
 from app.domain.paging import Page, Paging, every_item
 from app.domain.roles import Actor
 from app.formats.cards import AccountCard, CardHolder, CardImage, Provenance
+from app.imaging.files.pad import write_strokes
 from app.imaging.files.png import to_png
 from app.storage.ledger import Ledger
 from app.storage.queries import accounts, images, samples, signatories
@@ -35,6 +36,9 @@ def _holder(ledger: Ledger, signatory_id: str, write_image: Write) -> CardHolder
         for sample in (one for one in samples.in_use(connection, signatory_id) if one.origin != "ex_customer"):
             ink, path = images.read_ink(connection, ledger.vault, sample.id), f"images/{sample.id}.png"
             write_image(path, to_png(ink.pixels, ink.dpi))
+            trace = None
+            if ink.trace:
+                write_image(trace := f"images/{sample.id}.json", write_strokes(ink.trace))
             facts = {key: value for key, value in (dict(sample) | vars(ink)).items() if key in Provenance.model_fields}
-            written.append(CardImage(image=path, label=sample.label, provenance=Provenance(**facts)))
+            written.append(CardImage(image=path, label=sample.label, provenance=Provenance(**facts), trace=trace))
     return CardHolder(id=person.id, name=person.name, legal_hold=person.legal_hold, samples=written)

@@ -115,8 +115,9 @@ class Importer:
     def _sample(self, image: CardImage) -> NewSample:
         data = self.archive.read(image.image)
         if image.provenance:
-            facts = image.provenance.model_dump(exclude={"dpi", "dpi_assumed", "mixed_with_print"})
-            return NewSample(Specimen.of(exported_ink(data, image.provenance)), image.label, **facts)
+            facts = image.provenance.model_dump(exclude={"dpi", "dpi_assumed", "mixed_with_print", "scan"})
+            strokes = self.archive.read(image.trace) if image.trace else None
+            return NewSample(Specimen.of(exported_ink(data, image.provenance, strokes)), image.label, **facts)
         specimen = read_sample(data, self.reading, image.image)
         return NewSample(
             specimen, image.label, "imported" if image.label == "genuine" else "clerk_forgery", self.actor.person

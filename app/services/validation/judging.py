@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
+from app.domain.accounts.mandate import Mandate
 from app.domain.errors import Invalid, Stale
 from app.domain.policy import Policy
 from app.domain.profiles.specimen import Specimen
@@ -65,7 +66,12 @@ def read_signatures(presented: Presentation) -> Read:
 
 
 def judge_signatures(
-    examiner: Examiner, seen: Snapshot, policy: Policy, presented: Presentation, signatures: Sequence[Found]
+    examiner: Examiner,
+    seen: Snapshot,
+    mandate: Mandate,
+    policy: Policy,
+    presented: Presentation,
+    signatures: Sequence[Found],
 ) -> list[Judged]:
     """Each goes to the signatory whom it is most like, so one hand cannot count as two people."""
     calibration = examiner.calibration
@@ -74,13 +80,17 @@ def judge_signatures(
     ]
     if any(one.version != seen.signatories[one.id].profile_version for one in people):
         raise Stale
-    # A forgery gets a chance against each of them.
-    rate = policy.false_accept_rate(*presented.money, calibration.false_accept_rate) / len(seen.signatories)
+    # A forgery gets a chance against each person whom it could stand for.
+    rate = policy.false_accept_rate(*presented.money, calibration.false_accept_rate) / mandate.chances(*presented.money)
+    histories = {one: state.history if policy.learning.own_scale else () for one, state in seen.signatories.items()}
     judged: list[Judged] = []
     for image, found in signatures:
         specimen = Specimen.of(found.ink)
         verdicts = [
-            (one, judge(specimen, one.profile, seen.account.method, calibration, rate, found.findings))
+            (
+                one,
+                judge(specimen, one.profile, seen.account.method, calibration, rate, found.findings, histories[one.id]),
+            )
             for one in people
         ]
         verdicts.sort(key=lambda pair: (pair[1].has(Why.known_forgery), pair[1].score), reverse=True)

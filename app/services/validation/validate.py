@@ -30,7 +30,8 @@ def validate(
         policy = ledger.policies.at(connection, seen.policy_version)
     seen.account.check_open()
     signatures, unclear = read_signatures(presented)
-    judged = judge_signatures(examiner, seen, policy, presented, signatures)
+    mandate = seen.account.mandate(seen.account.version_on(ledger.now().date()))
+    judged = judge_signatures(examiner, seen, mandate, policy, presented, signatures)
     with ledger.read() as connection:
         for one in judged:
             one.original_id, one.novelty = find_original(

@@ -142,4 +142,7 @@ def profile_codes(profile: Profile) -> bytes:
 
 def _size(enrolled: Enrolled) -> int:
     specimens = (sample.specimen for sample in enrolled.profile.samples)
-    return enrolled.profile.template.nbytes + sum(len(s.bitmap) + s.pattern.words.nbytes + 2000 for s in specimens)
+    templates = enrolled.profile.template, enrolled.profile.templates.motions
+    return sum(one.nbytes for one in templates if one) + sum(
+        len(s.bitmap) + s.pattern.words.nbytes + 2000 for s in specimens
+    )

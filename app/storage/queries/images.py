@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, case, delete, func, insert, select
 
 from app.domain.errors import NotFound
 from app.domain.profiles.specimen import Specimen, digest_of, unpack_ink
-from app.imaging.ink import Bitmap, Ink
+from app.imaging.ink import Ink
 from app.matching import copies, strokes
 from app.storage.tables import data_keys, images
 from app.storage.vault import Cipher, Vault
@@ -104,16 +104,16 @@ def exact_original(connection: Connection, owner: Owner, digest: bytes, anyones:
 def remembered(connection: Connection, signatory_id: str, cipher: Cipher) -> Iterator[tuple[str, copies.Earlier]]:
     """Each signature that a retouched copy could be of, with the id that first showed its ink."""
 
-    def pixels(image_id: str) -> Bitmap | None:
+    def ink(image_id: str) -> Ink | None:
         sealed = connection.scalar(_BITMAP, {"id": image_id})
-        return sealed and open_bitmap(cipher, image_id, sealed).pixels
+        return sealed and open_bitmap(cipher, image_id, sealed)
 
     rows = connection.execute(_REMEMBERED, {"of": signatory_id, "most": REMEMBERED}).all()
     for image_id, original_id, sealed, old in rows:  # An old one is under another recipe, and not yet recoded.
         landmarks = (
             _landmarks(open_bitmap(cipher, image_id, old)) if old else cipher.open(f"landmarks/{image_id}", sealed)
         )
-        yield original_id, copies.Earlier(landmarks, partial(pixels, image_id))
+        yield original_id, copies.Earlier(landmarks, partial(ink, image_id))
 
 
 def recoded(connection: Connection, owner: Owner, most: int) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """Signatories, and which of them sign alike."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -28,6 +28,9 @@ class StoredSignatory(BaseModel):
     often_in_review: bool
     resembles: str | None
     lockout: Lockout
+    history: list[float]
+    scaled_through: int | None
+    scaled_on: date | None
 
 
 def _signatory(row: AnyRow) -> StoredSignatory:
@@ -69,6 +72,12 @@ def change(connection: Connection, signatory_id: str, **columns: Any) -> None:
 def change_if(connection: Connection, signatory_id: str, still: dict[str, Any], **columns: Any) -> bool:
     """False, with nothing changed, unless these columns still have these values."""
     return connection.execute(update(signatories).filter_by(id=signatory_id, **still), columns).rowcount > 0
+
+
+def restart_scale(connection: Connection, signatory_id: str) -> None:
+    """From their next signature on."""
+    fresh = update(signatories).filter_by(id=signatory_id)
+    connection.execute(fresh.values(history=[], scaled_through=signatories.c.presented, scaled_on=None))
 
 
 def set_lockout(connection: Connection, signatory_id: str, lockout: Lockout) -> None:

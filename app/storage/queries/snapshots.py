@@ -21,7 +21,7 @@ _READ = (
     select(
         accounts,
         signatories.c.id.label("signatory_id"),
-        *signatories.c["profile_version", "presented", "recent_reviews"],
+        *signatories.c["profile_version", "presented", "recent_reviews", "history"],
         signatories.c.lockout.label("own_lockout"),
         signatories.c.id.in_(_ALIKE).label("look_alike"),
         LATEST.scalar_subquery().label("policy_version"),
@@ -38,6 +38,7 @@ class SignatoryState(NamedTuple):
     presented: int  # How many signatures so far.
     recent_reviews: int  # One bit for each recent verdict: whether it was doubtful.
     lockout: Lockout
+    history: list[float]  # How far above the usual their first undisputed scores were.
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def take(connection: Connection, account_id: str, day: date, lock: bool = False)
     in_force = account.signatories_on(day)
     states = {
         row.signatory_id: SignatoryState(
-            row.profile_version, row.presented, row.recent_reviews, LOCKOUT.read(row.own_lockout)
+            row.profile_version, row.presented, row.recent_reviews, LOCKOUT.read(row.own_lockout), row.history
         )
         for row in rows
         if row.signatory_id in in_force

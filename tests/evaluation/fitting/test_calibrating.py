@@ -5,11 +5,18 @@ import pytest
 
 from app.domain.errors import Invalid
 from app.evaluation.evaluation import run
-from app.evaluation.fitting.calibrating import Rates, calibrate
-from app.evaluation.fitting.measurements import measure_writer, redescribed
+from app.evaluation.fitting.calibrating import calibrate
+from app.evaluation.fitting.measurements import draws, redescribed, shape_rows
 from app.evaluation.fitting.regression import scores_of, with_clerks
+from app.evaluation.fitting.thresholds import Rates
 from app.evaluation.fitting.vocabulary import fit_vocabulary, sample_strokes
 from app.evaluation.trials import try_writer
+from app.evaluation.writers import Writer
+from app.imaging.files.pad import write_strokes
+from app.imaging.ink import Reading
+from app.imaging.pipeline import extract
+from app.synthetic.pads import signed, traced_over
+from app.synthetic.signatures import Signer
 from app.matching.calibration import load_calibration
 from app.matching.strokes import build_template
 from app.matching.strokes.vocabulary import Vocabulary
@@ -51,15 +58,17 @@ def test_the_fitted_calibration_keeps_strangers_from_being_matched_and_not_custo
 
 def test_only_the_profile_sizes_that_the_data_supports_are_fitted_and_held_out(fitted):
     assert [tier.references for tier in fitted.calibration.tiers] == [1, 2, 3]
-    assert [(one.references, one.forgeries) for one in fitted.held_out] == [(1, 0), (1, 2), (2, 0), (2, 2)]
+    on_paper = [(one.references, one.forgeries) for one in fitted.held_out if one.channel == "paper"]
+    assert on_paper == [(count, clerks) for count in (1, 2, 3) for clerks in (0, 2)]
+    assert (set(fitted.calibration.channels), fitted.kept) == ({"coarse"}, [])
     assert {name: row.skilled_accepted.trials for name, row in fitted.held_out[0].sets.items()} == {"a": 80, "b": 80}
 
 
 @pytest.mark.parametrize("forgeries", [0, 2])
 def test_the_scores_that_are_fitted_are_the_ones_that_the_service_gives(writers, forgeries):
-    calibration, rows = load_calibration(), measure_writer(writers[0], writers[:3])
+    calibration, rows = load_calibration(), shape_rows(writers[0], list(draws(writers[0], writers[:3])))
     rows = rows[(rows["references"] == 2) & (rows["draw"] == 0)]
-    scores = scores_of(with_clerks(rows) if forgeries else rows, calibration.tier(2).fusion, bool(forgeries))
+    scores = scores_of(with_clerks(rows) if forgeries else rows, calibration.tier(2).fusion, bool(forgeries), edges=True)
     served = try_writer(writers[0], writers[:3], 2, forgeries, "strokes", calibration)
     assert scores.tolist() == pytest.approx([trial.score for trial in served])
 
@@ -97,3 +106,15 @@ def test_a_new_vocabulary_tells_writers_apart_and_is_saved_exactly(writers, tmp_
         assert Vocabulary(**{name: arrays[name].astype(np.float32) for name in arrays}).digest == vocabulary.digest
     with pytest.raises(Invalid, match="too few strokes"):
         fit_vocabulary(samples[:3])
+
+
+def test_pads_alone_fit_their_own_channels_and_leave_paper_as_shipped():
+    def inks(make, signer, count):
+        return [extract(write_strokes(make(signer, number)), Reading()).signatures[0].ink for number in range(count)]
+
+    on_pads = [Writer.of("pads", str(n), inks(signed, Signer(n), 4), inks(traced_over, Signer(n), 2)) for n in range(20)]
+    calibration = calibrate(on_pads, Rates(0.1, 0.1)).calibration
+    assert calibration.tiers == load_calibration().tiers
+    assert [calibration.channels[name].fitted_on for name in ("drawing", "timing", "pressure")] == [{"pads": 20}] * 3
+    found = run(on_pads, 2, 0, "strokes", calibration).mean_of_sets
+    assert (found["skilled_accepted"], found["genuine_accepted"] > 0.9) == (0, True)
