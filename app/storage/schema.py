@@ -14,7 +14,7 @@ from app.storage.rows import MIGRATION_LOCK, take_turn
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0003"
+HEAD = "0004"
 
 
 def exists(database: Database) -> bool:

@@ -1,10 +1,12 @@
 """A close view of a signature, among whatever print can be near one."""
 
+from dataclasses import replace
+
 from training.dice import Dice
 from training.scenes.cheques import RULES
 from training.scenes.hand import Hand
 from training.scenes.press import Press
-from training.scenes.sheet import Layer, Sheet, paper_colour, print_colour
+from training.scenes.sheet import Layer, Sheet, paper_colour, pen_colour, print_colour
 from training.stock import Stock
 from training.stock.masks import with_height
 
@@ -94,26 +96,26 @@ def clutter(sheet: Sheet, stock: Stock, dice: Dice, hand: Hand, count: int, scal
             x, y = (x + width / 2) / 2, (y + height / 2) / 2
         if dice.chance(0.15):
             press.ink = print_colour(dice)
-        if kind < 0.36:
+        if kind < 0.33:
             size = scale * (dice.scale(13, 48) if dice.chance(0.75) else dice.scale(8, 90))
             press.block(x, y, size, dice.choice((1, 1, 1, 2, 3)), 1.5 * width, 0.5)
-        elif kind < 0.555:
+        elif kind < 0.535:
             press.rule(
                 dice.choice((-20, 8, x / 2)),
                 dice.choice((width + 20, width - 8, (x + width) / 2 + 30)),
                 y,
                 dice.choice(RULES),
             )
-        elif kind < 0.59:
+        elif kind < 0.565:
             press.upright(x, -10, dice.choice((y, height + 10)))
-        elif kind < 0.64:
+        elif kind < 0.61:
             press.box(
                 dice.uniform(-10, 40),
                 dice.uniform(-10, 30),
                 width - dice.uniform(-10, 40),
                 height - dice.uniform(-10, 40),
             )
-        elif kind < 0.68:
+        elif kind < 0.65:
             press.box(
                 x - dice.uniform(20, 250),
                 y - dice.uniform(20, 110),
@@ -121,13 +123,15 @@ def clutter(sheet: Sheet, stock: Stock, dice: Dice, hand: Hand, count: int, scal
                 y,
                 dice.choice((1, 1, 1, 8)),
             )
-        elif kind < 0.715:
+        elif kind < 0.70:
             press.oval(
                 x + dice.spread(60),
                 y + dice.spread(30),
                 scale * dice.uniform(45, 190),
                 dice.choice((1, dice.uniform(0.35, 0.8))),
             )
+        elif kind < 0.735:
+            _plain_stamp(press, x, y, scale)
         elif kind < 0.84:
             press.stamp(x, y, scale * dice.scale(0.45, 1.3), press.ink if dice.chance(0.5) else None)
         elif kind < 0.91:
@@ -139,6 +143,19 @@ def clutter(sheet: Sheet, stock: Stock, dice: Dice, hand: Hand, count: int, scal
             press.figure(stock.bar_codes, x, y, scale * dice.scale(70, 260))
         else:
             press.border(dice.uniform(0, 20), dice.uniform(10, 30), height)
+
+
+def _plain_stamp(press: Press, x: float, y: float, scale: float) -> None:
+    """A word in a ring or a frame, which has the curves and the weight of a pen's flourish."""
+    dice = press.dice
+    ink, tilt = dice.choice((press.ink, print_colour(dice), pen_colour(dice))), dice.spread(dice.choice((2, 25)))
+    press, radius = replace(press, ink=ink, tilt=tilt, weight=scale * dice.scale(1.5, 6)), scale * dice.uniform(50, 170)
+    if dice.chance(0.6):
+        press.oval(x, y, radius, dice.choice((1, 1, dice.uniform(0.5, 0.8))))
+    else:
+        half = radius * dice.uniform(0.3, 0.8)
+        press.box(x - radius, y - half, x + radius, y + half)
+    press.text(press.stock.labels, x, y + dice.uniform(0, 0.25) * radius, radius * dice.uniform(0.2, 0.35), 1.8 * radius, 0.5)
 
 
 def _other_writing(sheet: Sheet, hand: Hand, left: float, baseline: float, size: float) -> None:

@@ -21,7 +21,7 @@ _SIGNED = (
     .join_from(signatories, images, images.c.signatory_id == signatories.c.id)
     .join(results, results.c.id == images.c.id)
     .join(validations, validations.c.id == results.c.validation_id)
-    .outerjoin(reviews, reviews.c.validation_id == validations.c.id)
+    .outerjoin(reviews, reviews.c.id == validations.c.id)
 )
 
 
