@@ -1,10 +1,10 @@
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /source
 COPY . .
 RUN UV_PROJECT_ENVIRONMENT=/opt/countersign uv sync --frozen --no-dev --extra heic --no-editable --no-cache
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/countersign /opt/countersign
 RUN useradd --system --uid 10001 countersign && install -d -m 0700 -o countersign /data /var/cache/countersign
 ENV PATH=/opt/countersign/bin:$PATH \

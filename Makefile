@@ -1,5 +1,5 @@
-# Needs only Python 3.11+ and make: uv is installed into .tools, and everything else into .venv.
-# `make lint` also needs npx.
+# Needs only Python 3.14+ and make: uv is installed into .tools, and everything else into .venv.
+# It runs on the Python in .python-version, which uv fetches if it is missing. `make lint` also needs Node.js 26.
 PYTHON ?= python3
 PORT ?= 8000
 UV := .tools/bin/uv
@@ -21,7 +21,7 @@ lint: $(UV)
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
-	npx --yes @biomejs/biome@2.6.12 lint --error-on-warnings app/console
+	npx --yes @biomejs/biome@2.6.13 lint --error-on-warnings app/console
 
 $(UV):
 	$(PYTHON) -m venv .tools

@@ -36,10 +36,8 @@ def overviews(stock: Stock, dice: Dice) -> Iterator[list[Batch]]:
 def in_parallel(steps: Steps, stock: Stock, seed: str, makers: int) -> Iterator[list[Batch]]:
     """The makers take turns, so the same seed and number of makers give the same examples."""
     pinned = torch.cuda.is_available()
-    return iter(
-        DataLoader(
-            _Endless(steps, stock, seed), None, num_workers=makers, multiprocessing_context="fork", pin_memory=pinned
-        )
+    yield from DataLoader(
+        _Endless(steps, stock, seed), None, num_workers=makers, multiprocessing_context="fork", pin_memory=pinned
     )
 
 

@@ -54,7 +54,9 @@ def main(
 ) -> None:
     if only is not None and only not in PLANS:
         raise typer.BadParameter("Give locator or separator.", param_hint="--only")
-    train_all([only] if only else list(PLANS), make_stock(signatures, pads, Dice(seed), held_out=False), out, effort, seed)
+    train_all(
+        [only] if only else list(PLANS), make_stock(signatures, pads, Dice(seed), held_out=False), out, effort, seed
+    )
 
 
 def train_all(names: list[str], stock: Stock, out: Path, effort: float, seed: int) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Header
 from pydantic import BaseModel
@@ -12,7 +12,6 @@ from app.domain.roles import Actor
 from app.services.installation.bank import Bank
 from app.services.retries import OnCommit, nothing_more
 
-T = TypeVar("T")
 IdempotencyKey = Annotated[
     str | None,
     Header(
@@ -23,7 +22,7 @@ IdempotencyKey = Annotated[
 ]
 
 
-async def run_once(
+async def run_once[T](
     bank: Bank,
     actor: Actor,
     key: str | None,

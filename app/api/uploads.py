@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, Generic, TypeVar, get_origin
+from typing import Any, get_origin
 
 import pydantic_core
 from fastapi import Request
@@ -25,7 +25,6 @@ MOST_REQUEST_BYTES = 128 << 20
 MOST_FILES = 24
 UPLOAD_SECONDS = 120
 _MODEST, _RESERVE = 32, 4  # Fractions of the budget.
-Form = TypeVar("Form", bound=BaseModel)
 _JSON_OVERHEAD = 4  # The body, its text, and the decoded file with a copy made on the way.
 _MOST_JSON_VALUES = 6 * MAX_STROKE_POINTS * 4  # Parsed, each takes far more than its few bytes.
 
@@ -47,7 +46,7 @@ class MemoryBudget:
         self.held -= Counter({key_id: size})
 
 
-class Upload(Generic[Form]):
+class Upload[Form: BaseModel]:
     """A dependency that gives the route its form. Declare it after the permission, which is then checked first."""
 
     def __init__(self, form: type[Form]) -> None:
@@ -59,7 +58,7 @@ class Upload(Generic[Form]):
         is_json = _media_type(request) == "application/json"
         budget, key_id, held = request.app.state.budget, request.state.actor.key_id, 0
 
-        async def budgeted() -> AsyncGenerator[bytes, None]:
+        async def budgeted() -> AsyncGenerator[bytes]:
             nonlocal held
             received, deadline = 0, time.monotonic() + UPLOAD_SECONDS
             async for chunk in limited(request, MOST_REQUEST_BYTES):
@@ -81,7 +80,7 @@ class Upload(Generic[Form]):
         finally:
             budget.give_back(key_id, held)
 
-    async def _fields(self, request: Request, stream: AsyncGenerator[bytes, None]) -> dict[str, Any]:
+    async def _fields(self, request: Request, stream: AsyncGenerator[bytes]) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         async with multipart(request, stream, MAX_FILE_BYTES, in_memory=True) as parts:
             for name, part in parts.multi_items():
@@ -111,7 +110,7 @@ class Upload(Generic[Form]):
             raise RequestValidationError(error.errors(include_input=False)) from None
 
 
-async def limited(request: Request, most: int) -> AsyncGenerator[bytes, None]:
+async def limited(request: Request, most: int) -> AsyncGenerator[bytes]:
     for name in request.query_params:  # Ignoring an `amount` could select a laxer rule.
         raise Invalid("invalid_request", "Send it in the body, not in the URL.", name[:200])
     request.state.takes_files, received = True, 0
@@ -126,7 +125,7 @@ async def limited(request: Request, most: int) -> AsyncGenerator[bytes, None]:
 
 @asynccontextmanager
 async def multipart(
-    request: Request, stream: AsyncGenerator[bytes, None], most_file_bytes: int, in_memory: bool
+    request: Request, stream: AsyncGenerator[bytes], most_file_bytes: int, in_memory: bool
 ) -> AsyncIterator[FormData]:
     if _media_type(request) != "multipart/form-data":
         raise HTTPException(

@@ -70,7 +70,7 @@ def warm_up() -> None:
     warm_up.warm_up(load_calibration())
 
 
-def _get_ready(bank: "Bank") -> None:
+def _get_ready(bank: Bank) -> None:
     from app.logs import configure_logs
     from app.services.installation.warm_up import warm_up
 
@@ -80,7 +80,7 @@ def _get_ready(bank: "Bank") -> None:
     gc.freeze()  # Or each full collection walks every imported module, and some request waits for that.
 
 
-def _first_key(bank: "Bank") -> None:
+def _first_key(bank: Bank) -> None:
     from app.domain.paging import Paging
     from app.services.access.keys import NewKey, create_key, list_keys
 

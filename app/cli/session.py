@@ -25,7 +25,7 @@ def fail(message: str) -> NoReturn:
 
 
 @contextmanager
-def opened(settings: "Settings | None" = None, create: bool = True) -> Iterator["Bank"]:
+def opened(settings: Settings | None = None, create: bool = True) -> Iterator[Bank]:
     """The installation. Without `create`, a mistyped folder is an error rather than a new, empty bank."""
     from app.services.installation.bank import Bank
     from app.settings import read_settings
@@ -48,11 +48,11 @@ def operator() -> Actor:
     """Whoever has the database and its key can do anything; the audit log at least says who they were."""
     try:
         return Actor(f"cli:{getpass.getuser()}", "admin")
-    except (KeyError, OSError):  # A container's user may have no name.
+    except KeyError, OSError:  # A container's user may have no name.
         return Actor("cli", "admin")
 
 
-def progress() -> "Progress":
+def progress() -> Progress:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 

@@ -1,14 +1,12 @@
 """Lists come a page at a time, by cursor, so that the thousandth page costs what the first does."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from app.domain.terms import Strict
 
-T = TypeVar("T")
-U = TypeVar("U")
 Limit = Annotated[int, Field(ge=1, le=500)]
 
 
@@ -17,15 +15,15 @@ class Paging(Strict):
     limit: Limit = 50
 
 
-class Page(BaseModel, Generic[T]):
+class Page[T](BaseModel):
     items: list[T]
     next_cursor: str | None = Field(description="Null on the last page.")
 
-    def map(self, change: Callable[[T], U]) -> "Page[U]":
+    def map[U](self, change: Callable[[T], U]) -> Page[U]:
         return Page(items=[change(item) for item in self.items], next_cursor=self.next_cursor)
 
 
-def every_item(fetch: Callable[[Paging], Page[T]]) -> Iterator[T]:
+def every_item[T](fetch: Callable[[Paging], Page[T]]) -> Iterator[T]:
     page = fetch(Paging(limit=500))
     yield from page.items
     while page.next_cursor:

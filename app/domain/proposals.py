@@ -59,7 +59,7 @@ class Change(_Proposed):
     replaces: int | None = Field(None, description="The version of the mandate or policy that the proposer saw.")
     warnings: list[Reason] = Field([], description="What its approver should know.")
 
-    def shown_to(self, actor: Actor) -> "Change":
+    def shown_to(self, actor: Actor) -> Change:
         return self if actor.may(Permission.oversee) else self.model_copy(update={"policy": None})
 
 

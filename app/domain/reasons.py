@@ -66,7 +66,7 @@ class Why(StrEnum):
         return Reason(code=self.value, message=message, subject_id=subject_id)
 
     @classmethod
-    def that(cls, trait: Trait) -> list["Why"]:
+    def that(cls, trait: Trait) -> list[Why]:
         return [why for why in cls if trait in why.traits]
 
 

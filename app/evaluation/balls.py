@@ -25,7 +25,7 @@ class Account:
     to_forged: Table
 
     @classmethod
-    def of(cls, writer: Writer, references: int, forgeries: int) -> "Account":
+    def of(cls, writer: Writer, references: int, forgeries: int) -> Account:
         enrolled = writer.genuine[:references]
         genuine, forged = distances(enrolled, writer.genuine), distances(enrolled, writer.forged)
         return cls(genuine[:, :references], forged[:, :forgeries], genuine[:, references:], forged[:, forgeries:])

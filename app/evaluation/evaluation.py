@@ -34,7 +34,7 @@ class Evaluation(BaseModel):
     paper: PaperTables | None = None
 
     @classmethod
-    def on(cls, writers: Sequence[Writer], method: Method, calibration: Calibration) -> "Evaluation":
+    def on(cls, writers: Sequence[Writer], method: Method, calibration: Calibration) -> Evaluation:
         return cls(
             method=method,
             method_version=calibration.method,

@@ -34,11 +34,11 @@ class Writer:
     unusable: Sequence[Unusable] = ()
 
     @classmethod
-    def of(cls, set_name: str, name: str, genuine: Iterable[Ink], forged: Iterable[Ink]) -> "Writer":
+    def of(cls, set_name: str, name: str, genuine: Iterable[Ink], forged: Iterable[Ink]) -> Writer:
         own, imitated = ([Signature(Specimen.of(ink)) for ink in inks] for inks in (genuine, forged))
         return cls(set_name, name, own, imitated)
 
-    def only(self, drawn: bool) -> "Writer":
+    def only(self, drawn: bool) -> Writer:
         """With just the signatures that a pad drew, or just the others."""
         genuine, forged = ([one for one in side if one.specimen.drawn == drawn] for side in (self.genuine, self.forged))
         return replace(self, genuine=genuine, forged=forged)

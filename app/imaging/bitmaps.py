@@ -26,7 +26,7 @@ class Pieces:
     area: NDArray[np.int32]
 
     @classmethod
-    def of(cls, bitmap: Bitmap) -> "Pieces":
+    def of(cls, bitmap: Bitmap) -> Pieces:
         count, found = cv2.connectedComponents(as_bytes(bitmap), connectivity=8)
         labels = np.asarray(found, np.int32)
         left, top, right, bottom, area = _extents(labels, count - 1)
@@ -50,7 +50,7 @@ class Pieces:
         kept[inked] = chosen[self.labels.ravel()[inked] - 1]
         return kept.reshape(self.bitmap.shape)
 
-    def without(self, unwanted: Choice) -> "Pieces":
+    def without(self, unwanted: Choice) -> Pieces:
         if not unwanted.any():
             return self
         kept, labels, inked = ~unwanted, np.zeros_like(self.labels), np.flatnonzero(self.bitmap)

@@ -55,7 +55,7 @@ class Trace:
     starts: NDArray[np.int32]  # The first point of each stroke.
 
     @classmethod
-    def of(cls, strokes: Sequence[NDArray[np.floating]]) -> "Trace":
+    def of(cls, strokes: Sequence[NDArray[np.floating]]) -> Trace:
         """Counted from its own corner and its own start. A clock that steps back or far ahead is not followed."""
         points = np.concatenate(strokes).astype(np.float64)
         points[:, :2] -= points[:, :2].min(axis=0)

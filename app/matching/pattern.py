@@ -26,7 +26,7 @@ class Pattern(NamedTuple):
     top: int
 
     @classmethod
-    def centred(cls, pixels: Bitmap, dpi: float = DPI) -> "Pattern":
+    def centred(cls, pixels: Bitmap, dpi: float = DPI) -> Pattern:
         scale = DPI / dpi
         if scale > 1.01:  # Tags such as 299.9994 are 300 dpi.
             bytes_ = cv2.resize(pixels.view(np.uint8), None, fx=scale, fy=scale, interpolation=cv2.INTER_NEAREST_EXACT)
@@ -35,7 +35,7 @@ class Pattern(NamedTuple):
         return cls(*_placed(rows, *_centre(rows)))
 
     @classmethod
-    def placed(cls, pixels: Bitmap, origin_x: int = 0, origin_y: int = 0) -> "Pattern":
+    def placed(cls, pixels: Bitmap, origin_x: int = 0, origin_y: int = 0) -> Pattern:
         """Uncentred, as in the paper's theorems."""
         return cls(*_placed(packed_rows(pixels), origin_x, origin_y))
 

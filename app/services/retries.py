@@ -3,14 +3,11 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 from app.domain.errors import Busy, Stale
 from app.storage.database import Connection
 
-P = ParamSpec("P")
-T = TypeVar("T")
-OnCommit = Callable[[Connection, T], None]  # Joins a use case's transaction, and is given what it made.
+type OnCommit[T] = Callable[[Connection, T], None]  # Joins a use case's transaction, and is given what it made.
 _MOST_TRIES = 12
 
 
@@ -18,7 +15,7 @@ def nothing_more(connection: Connection, made: object) -> None:
     pass
 
 
-def until_fresh(use_case: Callable[P, T]) -> Callable[P, T]:
+def until_fresh[**P, T](use_case: Callable[P, T]) -> Callable[P, T]:
     """Start the use case again whenever it raises `Stale`."""
 
     @wraps(use_case)

@@ -32,7 +32,7 @@ class Checkpoint(NamedTuple):
         return f"{self.sequence}:{self.chain.hex()}"
 
     @classmethod
-    def parse(cls, text: str) -> "Checkpoint":
+    def parse(cls, text: str) -> Checkpoint:
         sequence, chain = text.strip().split(":")
         return cls(int(sequence), bytes.fromhex(chain))
 

@@ -5,8 +5,9 @@ When a model gains a required field, or changes one, add a step here that brings
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any
 
+from pydantic import BaseModel
 from pydantic_core import from_json
 
 from app.domain.accounts.lockout import Lockout
@@ -15,13 +16,12 @@ from app.domain.errors import Misconfigured
 from app.domain.policy import Policy
 from app.domain.reasons import Reason
 from app.domain.validations.validation import Result, Validation
-from app.storage.rows import M
 
 Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Format(Generic[M]):
+class Format[M: BaseModel]:
     model: type[M]
     upgrades: tuple[Callable[[Json], Json], ...] = ()
 

@@ -1,6 +1,6 @@
 """What the queries share."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, Row, Select, Table, func, select
@@ -11,11 +11,10 @@ from app.domain.paging import Page
 
 AnyRow = Row[*tuple[Any, ...]]
 Query = Select[*tuple[Any, ...]]
-M = TypeVar("M", bound=BaseModel)
 SEALING_LOCK, MIGRATION_LOCK, POLICY_LOCK = range(0x4353_0001, 0x4353_0004)
 
 
-def typed(model: type[M], row: AnyRow, **others: Any) -> M:
+def typed[M: BaseModel](model: type[M], row: AnyRow, **others: Any) -> M:
     return model.model_validate(row._asdict() | others)
 
 
@@ -43,7 +42,7 @@ def page_of(
     cursor: object,
     limit: int,
     newest_first: bool = False,
-) -> "Page[AnyRow]":
+) -> Page[AnyRow]:
     if cursor is not None:
         query = query.where(key < cursor if newest_first else key > cursor)
     rows = connection.execute(query.order_by(key.desc() if newest_first else key).limit(limit + 1)).all()

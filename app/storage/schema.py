@@ -14,7 +14,7 @@ from app.storage.rows import MIGRATION_LOCK, take_turn
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0004"
+HEAD = "0005"
 
 
 def exists(database: Database) -> bool:
@@ -47,7 +47,7 @@ def migrate(database: Database) -> None:
             raise Misconfigured(f"The database was made by a newer Countersign; upgrade this one. {error}") from error
 
 
-def alembic_config(connection: Connection) -> "Config":
+def alembic_config(connection: Connection) -> Config:
     from alembic.config import Config
 
     packaged = Path(__file__).parent / "migrations"  # In a wheel; a checkout has them at its top.

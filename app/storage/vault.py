@@ -39,7 +39,7 @@ class Vault:
     def __init__(self, key: str) -> None:
         try:
             secret = base64.b64decode(key.strip().rstrip("=") + "=", altchars=b"-_", validate=True)
-        except (binascii.Error, ValueError):
+        except binascii.Error, ValueError:
             secret = b""
         if len(secret) != 32:
             raise Misconfigured("The encryption key must be 32 bytes in URL-safe base64: `countersign encryption new`.")
@@ -77,7 +77,7 @@ class Vault:
     def destroy(self, connection: Connection, owner: str) -> None:
         connection.execute(delete(data_keys).where(data_keys.c.owner == owner))
 
-    def rotate(self, connection: Connection, new: "Vault") -> int:
+    def rotate(self, connection: Connection, new: Vault) -> int:
         """Wrap every data key under the new key. The data itself is not rewritten."""
         connection.execute(select(data_keys).where(data_keys.c.owner == INSTALLATION).with_for_update())
         rewrap = update(data_keys).where(data_keys.c.owner == bindparam("of"))

@@ -6,12 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
-from typing import ParamSpec, TypeVar
 
 from app.domain.errors import Busy
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 # Set for each request: whose it is, and whether it has a file that may take seconds.
 caller: ContextVar[str | None] = ContextVar("caller", default=None)
@@ -40,7 +36,7 @@ class ComputePool:
             if in_hand.total() >= (capacity if in_hand[caller.get()] else 2 * capacity):
                 raise Busy("overloaded", "The service is at capacity, and did nothing. Send the request again shortly.")
 
-    async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def run[**P, T](self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         slow, place = is_slow.get(), Counter([caller.get()])
 
         def leave(_: object) -> None:

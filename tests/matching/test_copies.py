@@ -3,9 +3,9 @@ from functools import cache
 import numpy as np
 import pytest
 
+from app.imaging.ink import Ink
 from app.matching.copies import Earlier, find_original, landmarks_of
 from app.matching.strokes import describe
-from app.imaging.ink import Ink
 from app.synthetic.signatures import Signer
 from tests.rig.retouching import EDITS, rescanned
 

@@ -42,7 +42,7 @@ def as_it_was(now, then):
     if isinstance(then, dict) and isinstance(now, dict):
         return {name: as_it_was(now[name], value) for name, value in then.items() if name in now}
     if isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
-        return list(map(as_it_was, now, then))
+        return list(map(as_it_was, now, then, strict=True))
     return now
 
 

@@ -155,7 +155,9 @@ def _plain_stamp(press: Press, x: float, y: float, scale: float) -> None:
     else:
         half = radius * dice.uniform(0.3, 0.8)
         press.box(x - radius, y - half, x + radius, y + half)
-    press.text(press.stock.labels, x, y + dice.uniform(0, 0.25) * radius, radius * dice.uniform(0.2, 0.35), 1.8 * radius, 0.5)
+    press.text(
+        press.stock.labels, x, y + dice.uniform(0, 0.25) * radius, radius * dice.uniform(0.2, 0.35), 1.8 * radius, 0.5
+    )
 
 
 def _other_writing(sheet: Sheet, hand: Hand, left: float, baseline: float, size: float) -> None:

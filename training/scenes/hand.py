@@ -27,7 +27,7 @@ class Hand:
     words: list[Writing]
 
     @classmethod
-    def any(cls, stock: Stock, dice: Dice, pen: float) -> "Hand":
+    def any(cls, stock: Stock, dice: Dice, pen: float) -> Hand:
         fading = dice.uniform(0.1, 0.65) if dice.chance(0.55) else 0
         return cls(stock, dice, pen, pen_colour(dice), dice.gauss(0.05, 0.13), fading, dice.choice(stock.words))
 
@@ -59,7 +59,7 @@ class Hand:
         sheet.mark(signature, x - width / 2, y - height / 2, self.ink, Layer.SIGNATURE)
         # Centred on the ink, since a long tail takes the middle of the box away from it.
         rows = signature.sum(axis=1, dtype=np.int64)
-        y += float(rows @ np.arange(height) / max(1, rows.sum())) - height / 2
+        y += float(rows @ np.arange(height) / max(1, int(rows.sum()))) - height / 2
         across, down = CORE[0] * width / 2, max(CORE[1] * height, sheet.width / 70) / 2
         sheet.layers[Layer.CORE][sheet.area(x - across, y - down, x + across, y + down)] = 255
 

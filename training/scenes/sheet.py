@@ -45,7 +45,7 @@ class Sheet:
     def tint(self, left: float, top: float, right: float, bottom: float, colour: Colour) -> None:
         self.pixels[self.area(left, top, right, bottom)] = 255 * (1 - self._taken(colour))
 
-    def place(self, other: "Sheet", left: float, top: float) -> None:
+    def place(self, other: Sheet, left: float, top: float) -> None:
         """Lay another sheet on this one, within its edges."""
         rows, columns = self.area(left, top, round(left) + other.width, round(top) + other.height)
         height, width = self.pixels[rows, columns].shape[:2]

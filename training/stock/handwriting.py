@@ -31,13 +31,13 @@ class Writing:
     pen: float
 
     @classmethod
-    def of(cls, ink: Bitmap) -> "Writing":
+    def of(cls, ink: Bitmap) -> Writing:
         ink = np.pad(tight(ink), RIM)
         inside, outside = (cv2.distanceTransform(as_bytes(side), cv2.DIST_L2, 3) for side in (ink, ~ink))
         depth = cv2.GaussianBlur(np.where(ink, inside - 0.5, 0.5 - outside), (3, 3), 0.6)
         return cls((128 + STEPS * depth).clip(0, 255).astype(np.uint8), pen_width(ink))
 
-    def joined(self, other: "Writing", dice: Dice) -> "Writing":
+    def joined(self, other: Writing, dice: Dice) -> Writing:
         """The start of this, and the end of the other or of its mirror image, cut where they have least ink."""
         last = other.depth[:, ::-1] if dice.chance(0.5) else other.depth
         parts = self.depth[:, : _thinnest(self.depth, dice)], last[:, _thinnest(last, dice) :]

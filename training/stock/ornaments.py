@@ -52,8 +52,8 @@ def emblem(symbols: list[Mask], dice: Dice) -> Mask:
     if dice.chance(0.35):
         petals, depth = dice.randint(3, 16), dice.uniform(0.08, 0.4)
         for phase in np.linspace(0, 2 * math.pi, dice.randint(2, 7), endpoint=False):
-            radius = 62 * (1 - depth + depth * np.sin(petals * turn + phase))
-            curve = 64 + radius[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
+            reach = 62 * (1 - depth + depth * np.sin(petals * turn + phase))
+            curve = 64 + reach[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
             cv2.polylines(mask, [(16 * curve).astype(np.int32)], True, (255,), 1, cv2.LINE_AA, 4)
         return mask
     solid = dice.chance(0.4)

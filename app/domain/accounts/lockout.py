@@ -30,7 +30,7 @@ class Lockout(BaseModel):
     def holds(self, now: datetime, rule: LockoutRule) -> bool:
         return rule.failures > 0 and self.until is not None and now < self.until
 
-    def after(self, weight: float, validation_id: str, now: datetime, rule: LockoutRule) -> "Lockout":
+    def after(self, weight: float, validation_id: str, now: datetime, rule: LockoutRule) -> Lockout:
         """A positive weight is a strike. A negative one pays off the oldest strikes, but never ends a lockout."""
         if rule.failures == 0 or (weight < _NEGLIGIBLE and self.holds(now, rule)):
             return self
@@ -46,7 +46,7 @@ class Lockout(BaseModel):
         until = now + rule.duration if _locks(strikes, rule) else self.until
         return Lockout(strikes=strikes[-max(_MOST_STRIKES, rule.failures) :], until=until)
 
-    def forgiving(self, validation_id: str, rule: LockoutRule) -> "Lockout":
+    def forgiving(self, validation_id: str, rule: LockoutRule) -> Lockout:
         """A person has found this validation genuine. The lockout ends if it rested on that."""
         kept = [strike for strike in self.strikes if strike.validation_id != validation_id]
         if len(kept) == len(self.strikes):

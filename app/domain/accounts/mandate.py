@@ -48,7 +48,7 @@ class Mandate(Strict):
         return self
 
     @classmethod
-    def any_one(cls, *signatories: str) -> "Mandate":
+    def any_one(cls, *signatories: str) -> Mandate:
         return cls(signatories=list(signatories), bands=[Band(rules=[{EVERYONE: 1}])])
 
     def check_not_ended(self, day: date) -> None:

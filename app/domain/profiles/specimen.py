@@ -69,7 +69,7 @@ class Specimen:
     edges: Edges | None
 
     @classmethod
-    def of(cls, ink: Ink) -> "Specimen":
+    def of(cls, ink: Ink) -> Specimen:
         pixels = ink.pixels
         return cls(
             pack_ink(ink),
@@ -105,7 +105,7 @@ class Specimen:
     def landmarks(self) -> bytes:
         return copies.landmarks_of(self.strokes)
 
-    def original_among(self, others: Sequence["Specimen"], same_hand: Sequence["Specimen"] = ()) -> int | None:
+    def original_among(self, others: Sequence[Specimen], same_hand: Sequence[Specimen] = ()) -> int | None:
         """Which of the others this is a copy of: exact, rescanned or retouched."""
         for index, other in enumerate(others):
             if other.digest == self.digest:

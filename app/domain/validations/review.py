@@ -23,7 +23,7 @@ class Review(BaseModel):
     resolved_by: str | None
     resolved_at: datetime | None
 
-    def at(self, now: datetime) -> "Review":
+    def at(self, now: datetime) -> Review:
         """Without a claim that has lapsed."""
         lapsed = self.claimed_until and self.claimed_until <= now
         return self.model_copy(update={"claimed_by": None, "claimed_until": None}) if lapsed else self

@@ -57,7 +57,7 @@ class Verdict(Explained):
         """By its score, whether or not doubt about the image has spared it a rejection."""
         return self.score < self.thresholds.reject
 
-    def held(self, reason: Reason, at_best: Decision | None = None) -> "Verdict":
+    def held(self, reason: Reason, at_best: Decision | None = None) -> Verdict:
         """With one more finding, which can harden the decision and never changes the score."""
         decision = strictest(self.decision, at_best := at_best or Why[reason.code].at_best)
         # A finding that would give this decision by itself is said first.

@@ -54,10 +54,10 @@ class Measurements:
         """Strokes of an unknown script all seem rare. Coefficients that have seen this are less impressed by it."""
         return np.concatenate([self.familiar, self.unfamiliar])
 
-    def where(self, chosen: NDArray[np.bool_]) -> "Measurements":
+    def where(self, chosen: NDArray[np.bool_]) -> Measurements:
         return Measurements(self.familiar[chosen], self.unfamiliar[chosen])
 
-    def with_references(self, count: int) -> "Measurements":
+    def with_references(self, count: int) -> Measurements:
         return self.where(self.familiar["references"] == count)
 
 

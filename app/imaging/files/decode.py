@@ -31,7 +31,7 @@ def decoding() -> Iterator[None]:
     """Whatever a decoder raises on a damaged file, and they raise many things, becomes a refusal."""
     try:
         yield
-    except (UnusableImage, MemoryError):
+    except UnusableImage, MemoryError:
         raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise limits.too_many_pixels() from error

@@ -21,7 +21,7 @@ def remove_dust(pieces: Pieces) -> Bitmap:
     if len(pieces) <= 1:
         return pieces.bitmap
     pen = pen_width(pieces.only(pieces.area >= pieces.area.max() / 50))
-    strokes = pieces.area >= min(SMALLEST_STROKE * pen**2, pieces.area.max())
+    strokes = pieces.area >= min(SMALLEST_STROKE * pen**2, int(pieces.area.max()))
     strokes &= ~_strays(pieces, strokes)
     if strokes.all():
         return pieces.bitmap

@@ -28,7 +28,7 @@ class Marks:
     bitmap: Bitmap
     darkness: Pixels | None = None  # 0 on paper, 255 for black. None where the page was bitonal already.
 
-    def cropped(self, box: Box) -> "Marks":
+    def cropped(self, box: Box) -> Marks:
         darkness = None if self.darkness is None else np.ascontiguousarray(crop(self.darkness, box))
         return Marks(self.page.cropped(box), np.ascontiguousarray(crop(self.bitmap, box)), darkness)
 

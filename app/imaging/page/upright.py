@@ -38,16 +38,16 @@ class Page:
     trace: Trace | None = None  # If it was drawn from a pad's strokes, and so holds nothing else.
     bitonal: bool = False  # Known to be pure black on white.
 
-    def cropped(self, box: Box) -> "Page":
+    def cropped(self, box: Box) -> Page:
         shift = np.array([[1, 0, max(box.x, 0)], [0, 1, max(box.y, 0)], [0, 0, 1]])
         return replace(self, pixels=crop(self.pixels, box), placement=self.placement @ shift)
 
-    def resized(self, factor: float) -> "Page":
+    def resized(self, factor: float) -> Page:
         pixels = resized(self.pixels, factor)
         down, across = np.divide(self.pixels.shape[:2], pixels.shape[:2])
         return replace(self, pixels=pixels, placement=self.placement @ np.diag([across, down, 1]), bitonal=False)
 
-    def turned(self, degrees: float) -> "Page":
+    def turned(self, degrees: float) -> Page:
         """Anticlockwise, on a page large enough to hold it. A quarter turn changes no pixel."""
         if not degrees:
             return self
@@ -120,7 +120,7 @@ def _tagged_dpi(image: Image.Image) -> tuple[float, float] | None:
     tags = (image.info[name] for name in ("dpi", "aspect", "jfif_density") if name in image.info)
     try:
         across, down = (float(value) for value in next(tags, ()))
-    except (TypeError, ValueError, ZeroDivisionError):
+    except TypeError, ValueError, ZeroDivisionError:
         return None
     return (across, down) if 0 < across < math.inf and 1 / MAX_STRETCH < down / across < MAX_STRETCH else None
 

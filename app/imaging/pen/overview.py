@@ -26,7 +26,7 @@ class Overview:
     ways_up: NDArray[np.float32]  # (4, rows, columns): log odds that the page was turned left so many quarters.
 
     @classmethod
-    def of(cls, page: Page, document: Document, small: Pixels | None = None) -> "Overview":
+    def of(cls, page: Page, document: Document, small: Pixels | None = None) -> Overview:
         small = small_view(page, document) if small is None else small
         first, (height, width) = MARGIN // CELL, small.shape
         answer = logits("locator", locator_planes(small))[:, first:, first:][

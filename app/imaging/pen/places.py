@@ -39,7 +39,7 @@ def find_places(view: Overview, core_level: float = LIKELY) -> Places:
     if peak < FAINT_HINT:
         return Places([], unclear=float(view.signature[view.signature > FAINT_HINT].sum()) > LOOSE_CELLS / 2)
     cores = Pieces.of(view.core > min(core_level, 0.6 * peak))
-    cores = cores.without(cores.area < min(SMALLEST_CORE, cores.area.max()))
+    cores = cores.without(cores.area < min(SMALLEST_CORE, int(cores.area.max())))
     cores = cores.without(np.argsort(np.argsort(-cores.area, kind="stable")) >= MOST_CORES)
     owner = _owners(cores, view.signature > FAINT_HINT)
     sizes = np.bincount(owner.ravel(), view.signature.ravel(), len(cores) + 1)

@@ -34,7 +34,7 @@ class Handwriting:
     chance: float = 1  # That it is a signature.
 
     @classmethod
-    def of(cls, marks: Marks, ink: Bitmap, unsure: float = 0, chance: float = 1) -> "Handwriting":
+    def of(cls, marks: Marks, ink: Bitmap, unsure: float = 0, chance: float = 1) -> Handwriting:
         return cls(marks.page.cropped(bounds(ink)), tight(ink), marks.darkness is None, unsure, chance)
 
 

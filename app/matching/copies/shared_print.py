@@ -109,4 +109,4 @@ def _erased(ink: Bitmap, path: PenPath, printed: Flags) -> Bitmap:
     left = ink.copy()
     left[rows[gone], columns[gone]] = False
     pieces = Pieces.of(left)
-    return tight(pieces.only(pieces.area >= min(_CRUMB * pen_width(ink) ** 2, pieces.area.max())))
+    return tight(pieces.only(pieces.area >= min(_CRUMB * pen_width(ink) ** 2, int(pieces.area.max()))))

@@ -27,7 +27,7 @@ class Measured(NamedTuple):
     @classmethod
     def of(
         cls, questioned: Motion, template: Template, compare: Callable[[Motion, Motion, bool], Values] = compare
-    ) -> "Measured":
+    ) -> Measured:
         pressure = questioned.has_pressure and template.has_pressure
         own = [compare(questioned, reference, pressure) for reference in template.references]
         # The rhythm is a little different where pressure guides the warp, but not enough to matter beside a forgery's.

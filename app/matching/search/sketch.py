@@ -60,5 +60,5 @@ def _pooled(density: Density, columns: int, rows: int, directions: int) -> Sketc
                     cells[int(row) + j, int(u) + i, int(angle) % directions] += share * (1 - turn)
                     cells[int(row) + j, int(u) + i, (int(angle) + 1) % directions] += share * turn
     inner = cells[1:-1, 1:-1].copy().ravel()
-    code: Sketches = np.minimum(np.sqrt(inner / max(inner.sum(), 1e-12)) * LENGTH + 0.5, 255).astype(np.uint8)
+    code: Sketches = np.minimum(np.sqrt(inner / max(float(inner.sum()), 1e-12)) * LENGTH + 0.5, 255).astype(np.uint8)
     return code

@@ -92,7 +92,7 @@ def forgers_strokes(questioned: Strokes, references: Sequence[Comparison], forge
 def complexity(references: Sequence[Strokes]) -> Values:
     """Logarithms of the pen's path length, and of the rarity of its finest and its coarsest strokes."""
     views = [(strokes.layers[0].rarity, strokes.layers[-1].rarity) for strokes in references]
-    each: Values = np.log([(len(fine), fine.mean(), coarse.mean()) for fine, coarse in views]).mean(axis=0)
+    each: Values = np.log(np.array([(len(fine), fine.mean(), coarse.mean()) for fine, coarse in views], float)).mean(0)
     return each
 
 
@@ -101,7 +101,7 @@ def _rarity(strokes: Strokes) -> Floats:
 
 
 def _least(comparisons: Sequence[Comparison]) -> Floats:
-    least: Floats = np.min([comparison.costs for comparison in comparisons], axis=0)
+    least: Floats = np.array([comparison.costs for comparison in comparisons]).min(axis=0)
     return least
 
 
@@ -127,7 +127,7 @@ def _of_pair(
     missing = 1 / (np.maximum(other_rarity - other_costs, 0).mean() + 0.01)
     foreign = (costs / (costs + rarity)).mean() + 0.001
     lost = (_lost(places, partners, other_partners) + _lost(other_places, other_partners, partners)) / 2 + 0.001
-    return missing, foreign, lost, (costs.mean() + other_costs.mean()) / 2 + 0.001
+    return missing, foreign, lost, float(costs.mean() + other_costs.mean()) / 2 + 0.001
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -29,7 +29,7 @@ class Strokes:
     layers: tuple[Layer, ...]  # Finest first.
 
     @classmethod
-    def of(cls, surroundings: Surroundings, vocabulary: Vocabulary) -> "Strokes":
+    def of(cls, surroundings: Surroundings, vocabulary: Vocabulary) -> Strokes:
         layers = []
         for view, (places, histograms) in enumerate(zip(surroundings.places, surroundings.histograms, strict=True)):
             descriptors = project(histograms, vocabulary.projection[view], vocabulary.origin[view])
@@ -46,7 +46,7 @@ class Strokes:
         return b"".join([header, *(array.tobytes() for layer in self.layers for array in layer)])
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Strokes":
+    def from_bytes(cls, data: bytes) -> Strokes:
         size, *counts = _HEADER.unpack_from(data)
         # Writable, as Numba would compile every kernel again for read-only arrays.
         buffer, start, layers = bytearray(data), _HEADER.size, []

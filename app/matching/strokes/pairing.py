@@ -32,7 +32,7 @@ Pairing = tuple[Match, ...]  # One for each view.
 
 
 def pair(first: Strokes, second: Strokes) -> Pairing:
-    return tuple(map(_match, first.layers, second.layers, VIEWS))
+    return tuple(map(_match, first.layers, second.layers, VIEWS, strict=True))
 
 
 def reverse(pairing: Pairing) -> Pairing:

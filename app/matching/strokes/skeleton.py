@@ -115,7 +115,7 @@ def centre_line(grey: Grey) -> Grey:
     """The cut is relative to the darkest ink nearby: a hairline survives it, and a fat pen's loops stay open."""
     soft = blurred(grey)
     cut = cv2.convertScaleAbs(cv2.dilate(soft, _NEARBY), alpha=_INK_SHARE)
-    line = thin(((soft >= cut) & (soft > min(_PAPER_LEVEL, soft.max() // 2))).view(np.uint8))
+    line = thin(((soft >= cut) & (soft > min(_PAPER_LEVEL, int(soft.max()) // 2))).view(np.uint8))
     if not line.any():
         raise ValueError("the bitmap holds too little ink")
     return line

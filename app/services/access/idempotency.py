@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from app.domain.errors import Conflict, Invalid
 from app.domain.roles import Actor
-from app.services.retries import OnCommit, T
+from app.services.retries import OnCommit
 from app.storage.database import Connection
 from app.storage.ledger import Ledger
 from app.storage.queries import keys
@@ -18,7 +18,7 @@ class Idempotency:
         self._ledger = ledger
         self.in_flight: dict[bytes, object] = {}
 
-    def once(
+    def once[T](
         self, actor: Actor, key: str, payload: bytes, work: Callable[[OnCommit[str]], T], read: Callable[[str], T]
     ) -> T:
         """Do the work, unless this person has had it done under this key. The work reports its id on commit."""

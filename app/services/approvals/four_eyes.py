@@ -66,7 +66,7 @@ def approve(
         with ledger.write() as connection:
             effect(connection)
             return settle(ledger, connection, actor, proposal, "approved", None)
-    except (Conflict, NotFound):
+    except Conflict, NotFound:
         if read_proposal(ledger, family, proposal_id).status != "pending":  # Somebody else has just decided it.
             raise Stale from None
         raise

@@ -118,7 +118,7 @@ def _clear_item(ledger: Ledger, validate: Validate, actor: Actor, cipher: Cipher
             actor, Presentation(item.account_id, [item.image(cipher, sealed)], Reading(item.document), *cheque), decided
         )
         return
-    except (_Settled, Busy, Misconfigured):  # Not the item's fault: the job runs again.
+    except _Settled, Busy, Misconfigured:  # Not the item's fault: the job runs again.
         raise
     except Refusal as refusal:
         code, message = refusal.code, refusal.message

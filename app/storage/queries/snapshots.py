@@ -48,14 +48,14 @@ class Snapshot:
     look_alikes: dict[str, int]  # Those who sign like one of them, and how many signatures each has presented.
     policy_version: int
 
-    def gives_the_same_verdicts(self, other: "Snapshot") -> bool:
+    def gives_the_same_verdicts(self, other: Snapshot) -> bool:
         ours, theirs = (
             (len(one.account.mandates), one.policy_version, {k: v.profile_version for k, v in one.signatories.items()})
             for one in (self, other)
         )
         return ours == theirs
 
-    def has_no_new_signatures(self, other: "Snapshot", signatory_id: str) -> bool:
+    def has_no_new_signatures(self, other: Snapshot, signatory_id: str) -> bool:
         """Whether no signature has been stored between the two that this signatory's could be a copy of."""
         ours, theirs = ((one.signatories[signatory_id].presented, one.look_alikes) for one in (self, other))
         return ours == theirs

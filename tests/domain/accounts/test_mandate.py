@@ -35,7 +35,14 @@ def test_an_amount_that_cannot_be_placed_is_accepted_only_if_every_amount_would_
     assert (decision(None, "USD") == "accept") == (decision(Decimal(1), "EUR") == "accept") == always
 
 
-@pytest.mark.parametrize(("amount", "currency", "chances"), [(50, "USD", 3), (5000, "USD", 2), (10**6, "USD", 1), (5000, "EUR", 3), (None, None, 3)])
+@pytest.mark.parametrize(
+    ("amount", "currency", "chances"),
+    [(50, "USD", 3), (5000, "USD", 2), (10**6, "USD", 1), (5000, "EUR", 3), (None, None, 3)],
+)
 def test_a_forgery_gets_one_chance_for_each_person_who_is_not_needed_beside_it(amount, currency, chances):
-    bands = [{"up_to": "100", "rules": [{"signatories": 1}]}, {"up_to": "9000", "rules": [{"signatories": 2}]}, {"rules": [{"signatories": "all"}]}]
+    bands = [
+        {"up_to": "100", "rules": [{"signatories": 1}]},
+        {"up_to": "9000", "rules": [{"signatories": 2}]},
+        {"rules": [{"signatories": "all"}]},
+    ]
     assert Mandate(signatories=["A", "B", "C"], bands=bands, currency="USD").chances(amount, currency) == chances

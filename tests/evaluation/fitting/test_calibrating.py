@@ -15,11 +15,11 @@ from app.evaluation.writers import Writer
 from app.imaging.files.pad import write_strokes
 from app.imaging.ink import Reading
 from app.imaging.pipeline import extract
-from app.synthetic.pads import signed, traced_over
-from app.synthetic.signatures import Signer
 from app.matching.calibration import load_calibration
 from app.matching.strokes import build_template
 from app.matching.strokes.vocabulary import Vocabulary
+from app.synthetic.pads import signed, traced_over
+from app.synthetic.signatures import Signer
 
 RATES = Rates(0.08, 0.08)
 
@@ -68,7 +68,9 @@ def test_only_the_profile_sizes_that_the_data_supports_are_fitted_and_held_out(f
 def test_the_scores_that_are_fitted_are_the_ones_that_the_service_gives(writers, forgeries):
     calibration, rows = load_calibration(), shape_rows(writers[0], list(draws(writers[0], writers[:3])))
     rows = rows[(rows["references"] == 2) & (rows["draw"] == 0)]
-    scores = scores_of(with_clerks(rows) if forgeries else rows, calibration.tier(2).fusion, bool(forgeries), edges=True)
+    scores = scores_of(
+        with_clerks(rows) if forgeries else rows, calibration.tier(2).fusion, bool(forgeries), edges=True
+    )
     served = try_writer(writers[0], writers[:3], 2, forgeries, "strokes", calibration)
     assert scores.tolist() == pytest.approx([trial.score for trial in served])
 
@@ -112,7 +114,9 @@ def test_pads_alone_fit_their_own_channels_and_leave_paper_as_shipped():
     def inks(make, signer, count):
         return [extract(write_strokes(make(signer, number)), Reading()).signatures[0].ink for number in range(count)]
 
-    on_pads = [Writer.of("pads", str(n), inks(signed, Signer(n), 4), inks(traced_over, Signer(n), 2)) for n in range(20)]
+    on_pads = [
+        Writer.of("pads", str(n), inks(signed, Signer(n), 4), inks(traced_over, Signer(n), 2)) for n in range(20)
+    ]
     calibration = calibrate(on_pads, Rates(0.1, 0.1)).calibration
     assert calibration.tiers == load_calibration().tiers
     assert [calibration.channels[name].fitted_on for name in ("drawing", "timing", "pressure")] == [{"pads": 20}] * 3
