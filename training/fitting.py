@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from training.batches import Batch
+from training.muon import Muon
 
 LEARNING_RATE = 2e-3
 WEIGHT_DECAY = 0.03
@@ -28,7 +29,7 @@ def fit(
     network.to(device)
     weights, biases = ([each for each in network.parameters() if each.ndim == rank] for rank in (2, 1))
     optimisers = (
-        torch.optim.Muon(weights, LEARNING_RATE, WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        Muon(weights, WEIGHT_DECAY),
         torch.optim.Adam(biases, fused=True),
     )
     done, states = torch.load(checkpoint, device) if checkpoint.exists() else (0, [])

@@ -401,10 +401,6 @@ $$;
 -- index covering those jobs was (id, lock), which cannot be searched by lock: each
 -- candidate job read the whole index, so fetching slowed down as the backlog of
 -- jobs with a lock grew. The old index is dropped by the matching post-migration.
---
--- leaves an invalid index behind and running this again fails: drop it with
---   DROP INDEX procrastinate_jobs_todo_doing_lock_idx_v1;
--- then run this migration again.
 CREATE INDEX procrastinate_jobs_todo_doing_lock_idx_v1 ON procrastinate_jobs (lock) WHERE status = ANY (ARRAY['todo'::procrastinate_job_status, 'doing'::procrastinate_job_status]);
 -- Migration: remove the defer functions and composite type superseded by the lock_mode ones.
 -- Safe to run once no old Procrastinate code (which calls procrastinate_defer_jobs_v1 or
