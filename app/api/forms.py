@@ -104,6 +104,15 @@ class ValidationForm(ImageForm):
     transaction_id: Line | None = Field(None, description="For a cheque, its serial number without leading zeros.")
     amount: Amount | None = None
     currency: Currency | None = None
+    remotely_created: bool = Field(False, description="A draft that the payee wrote, which has no signature.")
+
+
+class FacsimileForm(ImageForm):
+    image: File = Field(description="One impression of the stamp, or the printed signature.")
+    signatory_id: Identifier | None = Field(None, description="Whose it is, where the account has several people.")
+    up_to: Amount = Field(description="The most for one cheque.")
+    currency: Currency
+    note: Note | None = None
 
 
 class ReferenceForm(ImageForm):

@@ -34,6 +34,10 @@ class Metrics(Collector):
         for decision in ("accept", "review", "reject"):
             decisions.add_metric([decision], totals.get(decision, 0))
         yield decisions
+        items = GaugeMetricFamily("countersign_items", "Items by their disposition now.", labels=["disposition"])
+        for disposition in ("pay", "held", "return"):
+            items.add_metric([disposition], totals.get(disposition, 0))
+        yield items
         yield CounterMetricFamily(
             "countersign_jobs_abandoned", "Jobs given up after all their tries.", totals.get("job_abandoned", 0)
         )

@@ -1,11 +1,13 @@
 """What the bank has decided about risk, review, learning and retention. Two people approve each version."""
 
+import math
 from decimal import Decimal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from app.domain.errors import Invalid
-from app.domain.terms import Amount, Currency, Strict
+from app.domain.terms import Amount, Currency, Disposition, Strict
 
 
 class RiskBand(Strict):
@@ -16,6 +18,42 @@ class RiskBand(Strict):
 class AmountRules(Strict):
     stricter: list[RiskBand] = Field([], max_length=10)
     review_above: Amount | None = Field(None, description="Above this, a person always looks.")
+
+
+class Risk(Strict):
+    forged_share: float = Field(0.005, ge=1e-9, le=0.9, description="Of all items, before any is looked at.")
+    unknown_amount: float = Field(1000, gt=0, le=1e15, description="What an item with no amount counts as.")
+    exchange_rates: dict[Currency, Annotated[float, Field(gt=0, le=1e9)]] = Field(
+        {}, max_length=200, description="What one unit of each currency counts as. 1 for any that is not here."
+    )
+
+    def exposure(self, amount: Decimal | None, currency: str | None) -> float:
+        return self.unknown_amount if amount is None else float(amount) * self.exchange_rates.get(currency or "", 1)
+
+
+class ReviewBudget(Strict):
+    items: int | None = Field(None, ge=0, le=10**9, description="Of each batch, that people look at.")
+    share: float | None = Field(None, ge=0, le=1, description="The same, as a share of its items: 0.02 is 2%.")
+    sample_share: float = Field(0.01, ge=0, le=1, description="Of those paid within budget, reviewed all the same.")
+
+    @model_validator(mode="after")
+    def _has_one_size(self) -> Self:
+        if (self.items is None) == (self.share is None):
+            raise ValueError("give either `items` or `share`")
+        return self
+
+    def of(self, total: int) -> int:
+        return share_of(total, self.share or 0) if self.items is None else self.items
+
+
+def share_of(total: int, share: float) -> int:
+    """Rounded up, but not for the last digit of a float."""
+    return math.ceil(round(total * share, 6))
+
+
+class Overdue(Strict):
+    doubtful: Disposition = Field("held", description="An item whose only doubt is how well its signatures match.")
+    other: Literal["held", "return"] = Field("held", description="Any other. It is never paid without a person.")
 
 
 class Learning(Strict):
@@ -30,6 +68,11 @@ class Learning(Strict):
 class Policy(Strict):
     amounts: dict[Currency, AmountRules] = Field({}, max_length=50, description="By currency.")
     review_hours: int = Field(24, ge=1, le=24 * 30, description="From a validation to its review's deadline.")
+    risk: Risk = Risk()
+    review_budget: ReviewBudget | None = Field(None, description="Without one, every doubtful item is held.")
+    confirm_returns: bool = Field(True, description="In a batch, a reject is held until a person confirms it.")
+    overdue: Overdue = Field(Overdue(), description="What becomes of a held item at its deadline.")
+    cheque_image_days: int = Field(30, ge=0, le=3650, description="From settling an item to deleting its whole images.")
     learning: Learning = Learning()
     stale_after_days: int = Field(1825, ge=1, le=36500, description="A profile with no newer reference is flagged.")
     retention_days: int = Field(1825, ge=0, le=36500, description="From a person's last mandate to their erasure.")

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from app.domain.accounts.arrangements import Limit
 from app.domain.accounts.mandate import Mandate
 from app.domain.paging import Paging
 from app.domain.policy import Policy
@@ -13,7 +14,16 @@ from app.domain.roles import Actor, Permission
 from app.domain.terms import Identifier, Label, Note, Strict
 
 Status = Literal["pending", "approved", "declined", "reversed"]
-ChangeKind = Literal["add_reference", "confirm_reference", "retire_reference", "reverse_contest", "mandate", "policy"]
+ChangeKind = Literal[
+    "add_reference",
+    "confirm_reference",
+    "retire_reference",
+    "reverse_contest",
+    "mandate",
+    "policy",
+    "facsimile",
+    "remotely_created",
+]
 Family = Literal["contest", "change"]
 Error = Literal["false_accept", "false_reject"]
 
@@ -56,6 +66,7 @@ class Change(_Proposed):
     contest_id: str | None = Field(None, description="The contest to reverse.")
     mandate: Mandate | None = None
     policy: Policy | None = Field(None, description="Shown only to those who may read the policy.")
+    limit: Limit | None = Field(None, description="For a facsimile, or remotely created cheques. Null holds them all.")
     replaces: int | None = Field(None, description="The version of the mandate or policy that the proposer saw.")
     warnings: list[Reason] = Field([], description="What its approver should know.")
 

@@ -1,13 +1,20 @@
 """Why a validation was decided as it was, and what each reason implies."""
 
 from enum import Flag, StrEnum, auto
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.domain.terms import Decision
 
-ReturnReason = Literal["K", "L", "Z"]
+ReturnReason = Annotated[
+    Literal["D", "E", "K", "L", "P", "Q", "R", "S", "U", "Y", "Z"],
+    Field(
+        description="X9.100-188: D closed account, E no such account, K signature missing, L signature irregular, "
+        "P outside the limit, Q not authorised, R wrong bank, S refer to maker, U unusable image, Y duplicate, "
+        "Z forgery."
+    ),
+]
 
 
 class Reason(BaseModel):
@@ -25,6 +32,7 @@ class Trait(Flag):
     SEEN_BEFORE = auto()  # Its subject is where this ink or this cheque first came. It pays off no strikes.
     TELLS = auto()  # It would tell a forger whether a try was good enough, so a lockout hides it.
     LEADS = auto()  # A batch item shows it before any other; of several, the one that stands first here.
+    BEYOND_SCORE = auto()  # The score says nothing of this doubt, so the whole amount is at risk.
 
 
 class Why(StrEnum):
@@ -40,27 +48,30 @@ class Why(StrEnum):
         return why
 
     # About one signature. Z accuses somebody of forgery, so it is only for one that people have confirmed.
-    known_forgery = "known_forgery", "reject", Trait.LEADS, "Z"
+    known_forgery = "known_forgery", "reject", Trait.LEADS | Trait.BEYOND_SCORE, "Z"
     mismatch = "mismatch", "reject", Trait.LEADS
     doubtful = "doubtful", "review", Trait.TELLS
     match = "match", "accept", Trait.TELLS
-    passes_for_two = "passes_for_two", "review", Trait.TELLS
+    passes_for_two = "passes_for_two", "review", Trait.TELLS | Trait.BEYOND_SCORE
     print_in_reference = "print_in_reference", "review"
-    unconfirmed_reference = "unconfirmed_reference", "review"
+    unconfirmed_reference = "unconfirmed_reference", "review", Trait.BEYOND_SCORE
     dpi_assumed = "dpi_assumed", "accept"
+    facsimile = "facsimile", "accept"
+    facsimile_over_limit = "facsimile_over_limit", "review", Trait.BEYOND_SCORE, "P"
     # About its history.
-    duplicate = "duplicate", "review", Trait.SEEN_BEFORE | Trait.LEADS
-    replay = "replay", "review", Trait.SEEN_BEFORE
+    duplicate = "duplicate", "review", Trait.SEEN_BEFORE | Trait.LEADS | Trait.BEYOND_SCORE, "Y"
+    replay = "replay", "review", Trait.SEEN_BEFORE | Trait.BEYOND_SCORE
     re_presented = "re_presented", "accept", Trait.SEEN_BEFORE
     # About the document.
     signature_missing = "signature_missing", "reject", Trait.NONE, "K"
-    signature_unclear = "signature_unclear", "review"
+    signature_unclear = "signature_unclear", "review", Trait.BEYOND_SCORE
+    remotely_created = "remotely_created", "accept", Trait.NONE, "Q"
     too_few_signatures = "too_few_signatures", "reject", Trait.NONE, "K"
     mandate_not_met = "mandate_not_met", "review", Trait.TELLS
     mandate_met = "mandate_met", "accept", Trait.TELLS
     unmatched_signature = "unmatched_signature", "review", Trait.TELLS
-    amount_needs_review = "amount_needs_review", "review"
-    lockout = "lockout", "review"
+    amount_needs_review = "amount_needs_review", "review", Trait.NONE, "S"
+    lockout = "lockout", "review", Trait.BEYOND_SCORE
 
     def because(self, message: str, subject_id: str | None = None) -> Reason:
         return Reason(code=self.value, message=message, subject_id=subject_id)

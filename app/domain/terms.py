@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, StringConstraints, WithJsonSchema
 
 Decision = Literal["accept", "review", "reject"]
+Disposition = Literal["pay", "held", "return"]
 Method = Literal["strokes", "hausdorff"]
 Label = Literal["genuine", "forged"]
 Origin = Literal["witnessed", "imported", "contest", "learned", "clerk_forgery", "ex_customer"]

@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 from pydantic import AwareDatetime, Field, ValidationError, field_validator
 
+from app.domain.accounts.arrangements import MOST_FACSIMILES, Limit
 from app.domain.accounts.mandate import EVERYONE, Band, Mandate
 from app.domain.errors import Invalid
 from app.domain.terms import Identifier, Label, Line, Method, Origin, Strict
@@ -62,12 +63,21 @@ class CardHolder(Strict):
     samples: list[CardImage]
 
 
+class CardFacsimile(Strict):
+    signatory_id: Identifier
+    limit: Limit
+    image: str
+    provenance: Provenance
+
+
 class AccountCard(Strict):
     format: Literal[1] = 1
     account_id: Identifier
     method: Method | None = None
     mandates: list[Mandate] = Field([])  # Empty for the one signatory of a plain card.
     signatories: list[CardHolder] = Field(min_length=1)
+    facsimiles: list[CardFacsimile] = Field([], max_length=MOST_FACSIMILES, exclude_if=lambda stamps: not stamps)
+    remotely_created: Limit | None = Field(None, exclude_if=lambda limit: limit is None)
 
 
 Entry = tuple[str, AccountCard | Invalid]  # An account or a place in the archive, and its card or its fault.
@@ -118,6 +128,9 @@ def _exported(archive: Archive, index: str) -> Iterator[Entry]:
                         )
                         for s in holder.samples
                     ]
+                card.facsimiles[:] = [
+                    one.model_copy(update={"image": archive.find(one.image, index)}) for one in card.facsimiles
+                ]
                 yield card.account_id, card
             except ValidationError as error:
                 yield f"{index}, line {number}", _first_fault(error)
@@ -155,15 +168,14 @@ def _foldered(archive: Archive) -> Iterator[Entry]:
 
 
 def _listed(archive: Archive, manifest: Manifest) -> Iterator[Entry]:
-    if manifest.ignored:  # A misspelt `label` would enrol forgeries as references.
-        message = (
-            f"{manifest.name} has a column {manifest.ignored[0]!r}. Keep account, image, label, signatory, name, rule."
-        )
+    if manifest.extra:  # A misspelt `label` would enrol forgeries as references.
+        column = next(iter(manifest.extra))
+        message = f"{manifest.name} has a column {column!r}. Keep account, image, label, signatory, name, rule."
         raise Invalid("bad_manifest", message)
     accounts: dict[str, list[dict[str, str]]] = {}
     images: dict[tuple[str, str], dict[str, CardImage]] = {}
     faults: dict[tuple[str, str], Invalid] = {}
-    for place, row, fault in manifest:
+    for place, row, _, fault in manifest:
         accounts.setdefault(row.get("account") or place, []).append(row := {**row, "place": place})
         try:
             if fault:

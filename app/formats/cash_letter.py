@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import IO
@@ -15,10 +16,12 @@ from app.formats.on_us import Drawn, readings
 from app.formats.x9_records import Record, read_records
 
 _MOST_FINDINGS = 100
-_FILE, _LETTER, _BUNDLE, _CHEQUE, _RETURN, _VIEW, _IMAGE = "01", "10", "20", "25", "31", "50", "52"
+_LETTER, _BUNDLE, _CHEQUE, _RETURN, _VIEW, _IMAGE = "10", "20", "25", "31", "50", "52"
 _ENDS_AN_ITEM = {_CHEQUE, _RETURN, "61", "62", _LETTER, _BUNDLE, *CONTROLS}
+_FRONT, _BACK = "0", "1"
+_REMOTELY_CREATED = "6"  # As its external processing code (X9.100-160).
+_TEST = Reason(code="test_file", message="The file header marks this as a test file, so it is run as a shadow.")
 _NOT_VALIDATED = {
-    "test_file": "The file header marks this as a test file, so nothing in it is validated.",
     "preliminary": "This is preliminary information. It is validated when the final cash letter comes.",
     "other_bank": "It is drawn on another bank, so it is not validated here.",
 }
@@ -42,12 +45,14 @@ class CashLetter:
     def __init__(self, file: IO[bytes], bank: PayingBank) -> None:
         self._file, self._bank = file, bank
         self.findings: list[Reason] = []
+        self.extra_columns: list[str] = []
+        self.is_test = next(read_records(file)).text(5, 5).upper() == "T"
 
     def __iter__(self) -> Iterator[Item]:
-        self.findings = []
+        self.findings = [_TEST] * self.is_test
         totals, left_out, routings = ControlTotals(), Counter[str](), set[str]()
         headers: dict[str, Record] = {}
-        item, whole_front = None, False
+        item, side = None, None
         for record in read_records(self._file):
             kind = record.kind
             totals.add(record)
@@ -56,10 +61,10 @@ class CashLetter:
                     item.fail(Invalid("no_front_image", "No image of the whole front follows this cheque's record."))
                 yield item
                 item = None
-            if kind in (_FILE, _LETTER, _BUNDLE):
+            if kind in (_LETTER, _BUNDLE):
                 headers[kind] = record
             elif kind == _CHEQUE:
-                item, whole_front, routing = self._cheque(record), False, record.text(19, 27)
+                item, side, routing = self._cheque(record), None, record.text(19, 27)
                 if cause := self._not_validated(headers, routing):
                     item.fault = Reason(code=cause, message=_NOT_VALIDATED[cause])
                     left_out[cause] += 1
@@ -68,12 +73,15 @@ class CashLetter:
             elif kind == _RETURN:
                 left_out["returns_skipped"] += 1
             elif kind == _VIEW:
-                whole_front = _is_whole_front(record)
-            elif kind == _IMAGE and item and whole_front and item.image is None:
+                side = _whole_side(record)
+            elif kind == _IMAGE and item and side == _FRONT and item.image is None:
                 try:
                     item.image = _image(record) or None
                 except Invalid as error:
                     item.fail(error)
+            elif kind == _IMAGE and item and side == _BACK and item.back is None:
+                with suppress(Invalid):  # The cheque is judged by its front.
+                    item.back = _image(record) or None
             elif kind in CONTROLS and (finding := totals.check(record)) and len(self.findings) < _MOST_FINDINGS:
                 self.findings.append(finding)
         self._sum_up(left_out, routings)
@@ -81,10 +89,13 @@ class CashLetter:
     def _cheque(self, record: Record) -> Item:
         sequence = _printable(record.text(58, 72))
         item = Item(f"record {record.number}, sequence {sequence}", "cheque", currency=self._bank.currency)
+        item.routing_number, item.sequence_number = _printable(record.text(19, 27)) or None, sequence or None
+        item.remotely_created = record.text(18, 18) == _REMOTELY_CREATED
         try:
             item.amount = Decimal(record.digits(48, 57, "amount")).scaleb(-2)
             drawn = self._drawn(record)
             item.account_id = identifier(drawn.account, "account")
+            item.serial_number = drawn.serial or None
             item.transaction_id = drawn.serial or sequence or None  # The counter knows a cheque by its own number.
         except Invalid as error:
             item.fail(error)
@@ -102,8 +113,6 @@ class CashLetter:
         return (known or possible)[0]
 
     def _not_validated(self, headers: dict[str, Record], routing: str) -> str | None:
-        if headers[_FILE].text(5, 5).upper() == "T":
-            return "test_file"
         if any(headers[kind].text(3, 4) == "00" for kind in (_LETTER, _BUNDLE) if kind in headers):
             return "preliminary"
         # The ninth digit only checks the others, and a sender may leave it out.
@@ -124,9 +133,9 @@ class CashLetter:
             self.findings.append(Reason(code="several_routing_numbers", message=message))
 
 
-def _is_whole_front(view: Record) -> bool:
-    """A view may also be absent, a stand-in for the cheque, its back, or a snippet."""
-    return view.text(3, 3) not in ("0", "2") and view.text(32, 32) == "0" and not view.text(33, 34).strip("0")
+def _whole_side(view: Record) -> str | None:
+    """A view may also be absent, a stand-in for the cheque, or a snippet."""
+    return view.text(32, 32) if view.text(3, 3) not in ("0", "2") and not view.text(33, 34).strip("0") else None
 
 
 def _image(record: Record) -> bytes:

@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from decimal import Decimal
+from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -21,8 +22,14 @@ _ALIASES = {
     **dict.fromkeys(("file", "filename", "imagefile", "imagepath"), "image"),
     **dict.fromkeys(("transactionid", "transaction"), "transaction_id"),
     "signatoryid": "signatory",
+    **dict.fromkeys(("backimage", "imageback"), "back_image"),
+    **dict.fromkeys(("routingnumber", "routingno"), "routing_number"),
+    **dict.fromkeys(("sequencenumber", "sequenceno"), "sequence_number"),
+    **dict.fromkeys(("serialnumber", "serialno"), "serial_number"),
+    "remotelycreated": "remotely_created",
 }
 MOST_COLUMNS = 16_384  # As many as a spreadsheet has: it may save them all, empty.
+MOST_EXTRA_COLUMNS = 100
 MOST_LINES = 5_000_000
 _MOST_SKIPPED = 1_200_000  # A spreadsheet may save all its 1,048,576 rows.
 _PAGE_ROWS = 20  # What a repeated header counts as: it takes that much longer to pass over.
@@ -40,8 +47,15 @@ def find_manifest(archive: Archive) -> str | None:
     return named[0] if named else None
 
 
+class Row(NamedTuple):
+    place: str
+    cells: dict[str, str]  # By column.
+    extra: dict[str, str]  # Those of the bank's own columns that are not empty, by heading.
+    fault: Invalid | None
+
+
 class Manifest:
-    """Iterate for each row's place and its cells by column. Cells stay text, so leading zeros stay too."""
+    """Iterate for its rows. Cells stay text, so leading zeros stay too."""
 
     def __init__(self, name: str, data: bytes, optional: Collection[str]) -> None:
         self.name = name
@@ -54,14 +68,20 @@ class Manifest:
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             raise Invalid("bad_manifest", f"{name}, line {line}, is not UTF-8. Save it as 'CSV UTF-8'.") from None
-        self._delimiter, self._skip, self._columns = self._header()
+        self._delimiter, self._skip, headings = self._header()
+        self._columns = list(map(_column, headings))
         known = {*_REQUIRED, *optional}
         if twice := [column for column in known if self._columns.count(column) > 1]:
             raise Invalid("bad_manifest", f"{name} has two columns for {twice[0]}.")
         self._places = {column: self._columns.index(column) for column in known if column in self._columns}
-        self.ignored = [column for column in self._columns if column and column not in known]
+        unknown = [at for at, column in enumerate(self._columns) if column and column not in known]
+        self.extra: dict[str, int] = {}  # The bank's own headings, and their places.
+        for at in unknown[:MOST_EXTRA_COLUMNS]:
+            heading = _unwrapped(headings[at])[:200]
+            self.extra[f"{heading} ({at + 1})" if heading in self.extra else heading] = at
+        self.left_out = len(unknown) - len(self.extra)
 
-    def __iter__(self) -> Iterator[tuple[str, dict[str, str], Invalid | None]]:
+    def __iter__(self) -> Iterator[Row]:
         skipped = 0
         try:
             for number, cells in itertools.islice(enumerate(self._rows(self._delimiter, True), 1), self._skip, None):
@@ -78,7 +98,10 @@ class Manifest:
                     continue
                 spills = _unwrapped("".join(cells[len(self._columns) :]))
                 fault = Invalid("bad_row", f"It has more cells than the header. Quote any with {self._delimiter!r}.")
-                yield f"{self.name}, row {number}", row, fault if spills else None
+                extra = {
+                    name: text for name, at in self.extra.items() if at < len(cells) and (text := _unwrapped(cells[at]))
+                }
+                yield Row(f"{self.name}, row {number}", row, extra, fault if spills else None)
         except csv.Error as error:
             raise Invalid("bad_manifest", f"{self.name} has a quote that is not closed properly: {error}.") from None
 
@@ -99,7 +122,7 @@ class Manifest:
                 for number, cells in enumerate(itertools.islice(self._rows(delimiter, False), _HEADER_WITHIN), 1):
                     columns = [_column(cell) for cell in cells]
                     if all(column in columns for column in _REQUIRED):
-                        return delimiter, number, columns
+                        return delimiter, number, cells
             except csv.Error:
                 continue
         raise Invalid("bad_manifest", f"{self.name} needs a header row with the columns `account` and `image`.")

@@ -81,27 +81,32 @@ class _Header(BaseModel):
 
 
 def load_calibration(path: Path | None = None) -> Calibration:
+    try:
+        text = (path or SHIPPED).read_bytes()
+    except OSError as error:
+        raise BadCalibration(f"{path} cannot be read: {error.strerror}.") from error
+    return parse_calibration(text, str(path)) if path else _checked(text, str(SHIPPED))
+
+
+def parse_calibration(text: bytes, name: str) -> Calibration:
     """A file that was not fitted on pads takes the shipped ladders for them."""
-    own = _read(path or SHIPPED)
-    if missing := [channel for channel in PAD_CHANNELS if path and channel not in own.channels]:
-        shipped = _read(SHIPPED).channels
-        return Calibration(**dict(own) | {"channels": own.channels | {name: shipped[name] for name in missing}})
+    own = _checked(text, name)
+    if missing := [channel for channel in PAD_CHANNELS if channel not in own.channels]:
+        shipped = load_calibration().channels
+        return Calibration(**dict(own) | {"channels": own.channels | {one: shipped[one] for one in missing}})
     return own
 
 
-def _read(path: Path) -> Calibration:
+def _checked(text: bytes, name: str) -> Calibration:
     refit = "Run `countersign calibrate` again with this version."
     try:
-        text = path.read_bytes()
         if (method := _Header.model_validate_json(text).method) != strokes.VERSION:
-            raise BadCalibration(f"{path} was fitted for {method}, and this is {strokes.VERSION}. {refit}")
+            raise BadCalibration(f"{name} was fitted for {method}, and this is {strokes.VERSION}. {refit}")
         calibration = Calibration.model_validate_json(text)
-    except OSError as error:
-        raise BadCalibration(f"{path} cannot be read: {error.strerror}.") from error
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
-        raise BadCalibration(f"{path} is not a calibration file: {cause}.") from error
+        raise BadCalibration(f"{name} is not a calibration file: {cause}.") from error
     if calibration.vocabulary != shipped_vocabulary().digest:
-        raise BadCalibration(f"{path} was fitted with another stroke vocabulary than the installed one. {refit}")
+        raise BadCalibration(f"{name} was fitted with another stroke vocabulary than the installed one. {refit}")
     return calibration

@@ -110,7 +110,7 @@ class AuditLog:
             seals.append({"event": event.id, **head._asdict()})
             # Counted here, by the one sealer, so that validations need not share a counter.
             detail = json.loads(event.detail)
-            if name := detail.get("tally"):
+            for name in detail.get("tally", "").split():
                 day = date.fromisoformat(detail["tally_day"]) if "tally_day" in detail else event.at.date()
                 totals[day, name.removeprefix("-")] += -1 if name.startswith("-") else 1
         connection.execute(update(audit_events).where(audit_events.c.id == bindparam("event")), seals)

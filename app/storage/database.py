@@ -1,6 +1,7 @@
 """Connections and transactions, alike on SQLite and PostgreSQL. Every wait has a limit.
 
-Rows are locked in one order, or two transactions could wait for each other: a review, its account, signatories by id.
+Rows are locked in one order, or two transactions could wait for each other: a review or its validation,
+the account, signatories by id.
 """
 
 import sqlite3

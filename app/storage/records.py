@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import from_json
 
+from app.domain.accounts.arrangements import Arrangements
 from app.domain.accounts.lockout import Lockout
 from app.domain.accounts.mandate import Mandate
 from app.domain.errors import Misconfigured
@@ -49,6 +50,7 @@ VALIDATION = Format(Validation, (_with_needs_amount,))
 RESULT = Format(Result)
 MANDATE = Format(Mandate)
 LOCKOUT = Format(Lockout)
+ARRANGEMENTS = Format(Arrangements)
 POLICY = Format(Policy)
 FINDING = Format(Reason)
 IN_PROPOSALS: dict[str, Format[Any]] = {"mandate": MANDATE, "policy": POLICY}

@@ -14,7 +14,7 @@ from app.storage.rows import MIGRATION_LOCK, take_turn
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0005"
+HEAD = "0006"
 
 
 def exists(database: Database) -> bool:

@@ -1,6 +1,7 @@
 """The schema. The migrations in alembic/ build it, and a test holds the two equal."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import (
     JSON,
@@ -37,6 +38,24 @@ class Moment(TypeDecorator[datetime]):
 Id = String().with_variant(String(collation="C"), "postgresql")  # Byte order, so that a prefix is a range.
 Serial = BigInteger().with_variant(Integer(), "sqlite")
 
+
+def _disposed() -> list[Column[str]]:
+    """A validation, its review and its batch item each hold a copy. `queries/dispositions.py` changes all at once."""
+    return [
+        Column("disposition", Text, nullable=False, server_default="held"),
+        Column("disposition_cause", Text, nullable=False, server_default="decision"),
+        Column("disposed_by", Text),
+        Column("return_reason", Text),
+    ]
+
+
+def _stake() -> list[Column[Any]]:
+    return [
+        Column("risk", Float, nullable=False, server_default="0"),
+        Column("attention", Text, nullable=False, server_default="always"),
+    ]
+
+
 metadata = MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
@@ -49,7 +68,7 @@ metadata = MetaData(
 data_keys = Table(
     "data_keys",
     metadata,
-    Column("owner", Id, primary_key=True),  # A signatory, a batch, or the installation itself.
+    Column("owner", Id, primary_key=True),  # A signatory, a batch, a kept cheque, or the installation itself.
     Column("wrapped", LargeBinary, nullable=False),
 )
 
@@ -155,6 +174,7 @@ accounts = Table(
     Column("opened_at", Moment, nullable=False),
     Column("opened_by", Text, nullable=False),
     Column("closed_at", Moment),
+    Column("arrangements", JSON, nullable=False, server_default="{}"),
 )
 
 authorities = Table(
@@ -174,6 +194,7 @@ validations = Table(
     Column("decision", Text, nullable=False),
     Column("detail", Text, nullable=False),  # The answer as JSON, less its results.
     Column("transaction_id", Text),
+    *_disposed(),
     Index(None, "account_id", "id"),
     Index(None, "account_id", "transaction_id", "id"),
     Index(None, "account_id", "decision", "id"),
@@ -192,8 +213,8 @@ results = Table(
 reviews = Table(
     "reviews",
     metadata,
-    Column("id", ForeignKey(validations.c.id), primary_key=True),
-    Column("account_id", Id, nullable=False),
+    Column("id", Id, primary_key=True),  # Its validation's, unless it is a batch item that failed.
+    Column("account_id", Id),
     Column("batch_id", Id),
     Column("reason", Text, nullable=False),
     Column("status", Text, nullable=False),
@@ -204,9 +225,41 @@ reviews = Table(
     Column("note", Text),
     Column("resolved_by", Text),
     Column("resolved_at", Moment),
+    Column("created_at", Moment),
+    Column("position", Integer),
+    Column("transaction_id", Text),
+    Column("amount", Text),
+    Column("size", Float),  # The amount again, to filter by.
+    Column("currency", Text),
+    Column("message", Text),
+    Column("chosen_reason", Text),  # To return it with.
+    Column("released_by", Text),
+    Column("released_as", Text),
+    Column("sampled", Boolean, nullable=False, server_default=false()),
+    *_stake(),
+    *_disposed(),
+    Index(None, "status", "risk", "id"),
+    Index(None, "batch_id", "status", "risk", "id"),
+    Index(None, "reason", "status", "risk", "id"),
+    Index(None, "sampled", "status", "risk", "id"),
+    Index(None, "status", "size"),
     Index(None, "status", "deadline", "id"),
     Index(None, "account_id", "status", "deadline"),
     Index(None, "batch_id", "status", "deadline"),
+)
+
+# A held item's whole images, under a key of their own.
+kept_cheques = Table(
+    "kept_cheques",
+    metadata,
+    Column("id", Id, primary_key=True),  # Its review's.
+    Column("account_id", Id, index=True),
+    Column("kept_at", Moment, nullable=False),
+    Column("settled_at", Moment, index=True),
+    Column("sides", JSON, nullable=False),
+    Column("page", Integer),
+    Column("front", LargeBinary),
+    Column("back", LargeBinary),
 )
 
 # Everything that takes a second person: contests and changes.
@@ -294,6 +347,12 @@ batches = Table(
     Column("findings", JSON, nullable=False),
     Column("total", Integer, nullable=False),
     *(Column(outcome, Integer, nullable=False, default=0) for outcome in ("accept", "review", "reject", "failed")),
+    Column("shadow", Boolean, nullable=False, server_default=false()),
+    Column("live_id", Id),  # For a shadow: the batch in which the same file has gone live already.
+    Column("proposed_policy", Id),
+    Column("proposed_calibration", Text),  # Its version.
+    Column("calibration", Text),  # Its file.
+    Column("extra_columns", JSON, nullable=False, server_default="[]"),
 )
 
 batch_items = Table(
@@ -315,7 +374,22 @@ batch_items = Table(
     Column("message", Text),
     Column("in_lockout", Boolean, nullable=False, server_default=false()),
     Column("tries", Integer, nullable=False, server_default="0"),  # Those that ended with the process.
+    *(Column(name, Text) for name in ("routing_number", "sequence_number", "serial_number")),
+    Column("remotely_created", Boolean, nullable=False, server_default=false()),
+    Column("extra", JSON, nullable=False, server_default="{}"),
+    Column("misread", Boolean, nullable=False, server_default=false()),  # Its fault is in the file itself.
+    Column("review_id", Id),
+    Column("exposure", Float, nullable=False, server_default="0"),
+    *_stake(),
+    *_disposed(),
+    # A shadow remembers nothing, so it is told which earlier item is the same cheque, and which has the same image.
+    Column("same_cheque_as", Integer),
+    Column("same_image_as", Integer),
+    # For a shadow that tries a proposal: the same item without it.
+    *(Column(f"{name}_in_force", Text) for name in ("outcome", "attention", "disposition")),
+    Column("risk_in_force", Float),
     Index(None, "batch_id", "outcome", "position"),
+    Index(None, "batch_id", "risk", "position"),
 )
 
 # A batch's images, encrypted, until each is validated.
@@ -324,7 +398,8 @@ batch_uploads = Table(
     metadata,
     Column("batch_id", ForeignKey(batches.c.id), primary_key=True),
     Column("position", Integer, primary_key=True),
-    Column("content", LargeBinary, nullable=False),
+    Column("content", LargeBinary, nullable=False),  # Empty before it is sealed, if the file had no front.
+    Column("back", LargeBinary),
 )
 
 # The job queue on SQLite. On PostgreSQL, procrastinate has tables of its own.

@@ -14,14 +14,16 @@ WHO_MAY = {
     "system teller supervisor admin": """
         open_account enrol_signatory check_card validate_signature extract_signatures compare_signatures
         contest_validation propose_reversal propose_reference propose_confirmation propose_retirement
-        propose_mandate""",
-    "system supervisor admin": "submit_batch cancel_batch",
-    "system supervisor auditor admin": "list_events list_batches get_batch list_batch_items export_batch",
-    "teller supervisor auditor admin": "get_image get_overlay",
-    "supervisor auditor admin": "list_reviews get_policy get_overview export_dispute",
+        propose_mandate propose_facsimile propose_remote_rule""",
+    "system supervisor admin": "submit_batch cancel_batch retry_batch",
+    "system supervisor auditor admin": """
+        list_events list_batches get_batch list_batch_items export_batch get_batch_totals get_final_file
+        get_forecast""",
+    "teller supervisor auditor admin": "get_image get_overlay get_speed",
+    "supervisor auditor admin": "list_reviews get_policy get_overview export_dispute get_cheque get_shadow_changes",
     "supervisor admin": """
         claim_review release_review resolve_review approve_contest decline_contest approve_change decline_change
-        identify_signer lift_lockout close_account""",
+        identify_signer lift_lockout close_account withdraw_facsimile""",
     "auditor admin": "list_audit_events export_audit_log get_audit_checkpoint list_keys",
     "admin": "create_key revoke_key propose_policy erase_signatory place_legal_hold lift_legal_hold",
 }

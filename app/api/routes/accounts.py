@@ -3,14 +3,16 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 
 from app.api.access import Id, Opener, Proposer, Reader, Supervisor, TheBank
-from app.api.forms import AccountForm
+from app.api.forms import AccountForm, FacsimileForm
 from app.api.idempotency import IdempotencyKey, run_once
 from app.api.uploads import Upload
+from app.domain.accounts.arrangements import Limit
 from app.domain.paging import Page
 from app.domain.proposals import Change
 from app.services.accounts import authority, opening, viewing
 from app.services.accounts.viewing import Account, AccountFilter, AccountProfile, AccountSummary
-from app.services.approvals import mandates
+from app.services.approvals import arrangements, mandates
+from app.services.approvals.arrangements import RemoteRule
 from app.services.approvals.mandates import MandateProposal
 from app.services.retries import OnCommit
 from app.services.validation import lockouts
@@ -61,6 +63,34 @@ def propose_mandate(bank: TheBank, actor: Proposer, account_id: Id, request: Man
     409: `account_closed`, `signatory_erased`.
     """
     return mandates.propose_mandate(bank.ledger, bank.profiles, actor, account_id, request)
+
+
+@router.post("/{account_id}/facsimiles", status_code=201)
+async def propose_facsimile(
+    bank: TheBank, actor: Proposer, account_id: Id, form: Annotated[FacsimileForm, Depends(Upload(FacsimileForm))]
+) -> Change:
+    """A stamp that may sign up to an amount, once another person approves the change.
+
+    409: `account_closed`, `known_forgery`, `too_many_facsimiles`, `too_many_proposals`.
+    """
+    stamp = form.signatory_id, Limit(up_to=form.up_to, currency=form.currency), form.image, form.reading(), form.note
+    return await bank.pool.run(arrangements.propose_facsimile, bank.ledger, bank.examiner, actor, account_id, *stamp)
+
+
+@router.delete("/{account_id}/facsimiles/{facsimile_id}")
+def withdraw_facsimile(bank: TheBank, actor: Supervisor, account_id: Id, facsimile_id: Id) -> Account:
+    """At once. From now on the stamp is a `replay`."""
+    arrangements.withdraw_facsimile(bank.ledger, actor, account_id, facsimile_id)
+    return bank.read_account(account_id)
+
+
+@router.post("/{account_id}/remotely-created", status_code=201)
+def propose_remote_rule(bank: TheBank, actor: Proposer, account_id: Id, request: RemoteRule) -> Change:
+    """Pay remotely created cheques up to an amount, or hold them all, once another person approves the change.
+
+    409: `account_closed`.
+    """
+    return arrangements.propose_remote_rule(bank.ledger, actor, account_id, request)
 
 
 @router.delete("/{account_id}/lockout")

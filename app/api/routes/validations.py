@@ -32,7 +32,8 @@ async def validate_signature(
 
     409: `account_closed`, `request_in_flight`.
     """
-    presentation = Presentation(account_id, form.image, form.reading(), form.transaction_id, form.amount, form.currency)
+    cheque = form.transaction_id, form.amount, form.currency
+    presentation = Presentation(account_id, form.image, form.reading(), *cheque, remotely_created=form.remotely_created)
 
     def work(on_commit: OnCommit[str]) -> stored.Validation:
         return bank.validate(actor, presentation, lambda connection, made: on_commit(connection, made.id))
@@ -52,7 +53,7 @@ def list_validations(
 
 @router.get("/validations/{validation_id}")
 def get_validation(ledger: TheLedger, actor: Reader, validation_id: Id) -> Validation:
-    """Exactly as it was answered. Reviews and contests never rewrite it."""
+    """As it was answered, with its disposition now. Reviews and contests change nothing else."""
     return shown_to(actor, history.read_validation(ledger, validation_id))
 
 

@@ -2,13 +2,14 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from app.domain.accounts.mandate import MandateOutcome
 from app.domain.reasons import Reason
 from app.domain.roles import Actor
 from app.domain.terms import Amount, Decision, Method, Placed, strictest
 from app.domain.validations import validation as stored
+from app.domain.validations.disposition import Disposed
 from app.domain.validations.verdict import Cue, ReferenceDistance, Thresholds
 from app.imaging.ink import Document
 from app.matching.calibration import Channel
@@ -35,13 +36,14 @@ class Result(Placed):
     learnable: bool = Field(description="False where the image left any doubt about the ink.")
 
 
-class Validation(BaseModel):
+class Validation(Disposed):
     id: str
     account_id: str
     decision: Decision
     score: float | None = Field(
         description="Higher is more genuine; the lowest of several. Null with no signature, and during a lockout."
     )
+    risk: float | None = Field(description="The loss to expect from paying it. Null if release 0.1.0 decided it.")
     manhattan_distance: int | None = Field(description="That signature's D to its nearest reference.")
     reasons: list[Reason] = Field(description="The weightiest first.")
     results: list[Result]
@@ -52,7 +54,7 @@ class Validation(BaseModel):
     amount: Amount | None
     currency: str | None
     batch_id: str | None
-    file_digests: list[str] = Field(description="SHA-256 of each file sent. Only the cleaned ink is kept.")
+    file_digests: list[str] = Field(description="SHA-256 of each file sent.")
     method: Method
     method_version: str
     policy_version: int
@@ -61,7 +63,8 @@ class Validation(BaseModel):
 
 
 def shown_to(actor: Actor, record: stored.Validation) -> Validation:
-    shown = Validation.model_validate(record, from_attributes=True)
+    fields = vars(record) | vars(record.disposed) | {"risk": record.stake.risk if record.stake else None}
+    shown = Validation.model_validate(fields, from_attributes=True)
     if record.is_withheld_from(actor):
         judged: list[Validation | Result] = [shown, *shown.results]
         for part in judged:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
+from app.domain.accounts.arrangements import Arrangements
 from app.domain.accounts.lockout import Lockout
 from app.domain.accounts.mandate import Mandate
 from app.domain.errors import Conflict
@@ -18,6 +19,7 @@ class Account:
     opened_by: str
     closed_at: datetime | None = None
     lockout: Lockout = field(default_factory=Lockout)
+    arrangements: Arrangements = field(default_factory=Arrangements)
 
     def check_open(self) -> None:
         if self.closed_at:

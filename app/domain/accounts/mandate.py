@@ -98,6 +98,7 @@ class MandateOutcome(BaseModel):
     decision: Decision
     missing: int = Field(0, description="How many more people must sign.")
     needs_amount: bool = Field(False, description="It depends on an amount that is missing or in another currency.")
+    over_limit: bool = Field(False, description="The amount is above every band.")
     rule: str | None = Field(description="The rule that was met.")
     message: str
 
@@ -124,7 +125,8 @@ def check_mandate(
     if amount is not None and currency == mandate.currency:
         bands, covered = [band for band in bands if band.up_to is None or amount <= band.up_to][:1], True
         if not bands:
-            return outcome("reject", f"The mandate covers amounts up to {mandate.bands[-1].up_to:f} {currency} only.")
+            message = f"The mandate covers amounts up to {mandate.bands[-1].up_to:f} {currency} only."
+            return outcome("reject", message).model_copy(update={"over_limit": True})
     rules = [met(band, accepted) for band in bands]
     if covered and all(rules) and rules[-1]:
         return outcome("accept", f"The mandate is met: {in_words(rules[-1])}.", in_words(rules[-1]))

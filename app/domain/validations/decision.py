@@ -9,6 +9,7 @@ from app.domain.terms import Decision, strictest
 from app.domain.validations.validation import Result
 from app.domain.validations.verdict import Verdict
 
+Hold = tuple[Decision, Reason]  # A reason, and the best decision that it allows.
 _MISSING = Why.signature_missing.because("No signature was found on the document.")
 _UNCLEAR = Why.signature_unclear.because("A signature may have been missed or misread. A person should look.")
 _UNMATCHED = Why.unmatched_signature.because("The mandate is met, but another signature is in doubt.")
@@ -27,6 +28,17 @@ def who_signed(results: Sequence[Result]) -> tuple[set[str], set[str]]:
     return sure, maybe
 
 
+def decide_unsigned(
+    first: Hold | None, history: Hold | None, needs_person: bool, locked_until: datetime | None, unclear: bool
+) -> tuple[Decision, list[Reason]]:
+    """For a document with no signature. `first` is the account's rule for it, if it is meant to have none."""
+    holds = [first or (("review", _UNCLEAR) if unclear else ("reject", _MISSING)), *filter(None, [history])]
+    if first:
+        holds += [("review", reason) for reason in (*_locked(locked_until), *[_LARGE] * needs_person)]
+    decision = strictest(*(at_best for at_best, _ in holds))
+    return decision, _weightiest_first(holds, decision)
+
+
 def decide(
     verdicts: Sequence[Verdict],
     mandate: MandateOutcome,
@@ -36,9 +48,7 @@ def decide(
     unclear: bool = False,
 ) -> tuple[Decision, list[Reason]]:
     """The decision, and its reasons with the weightiest first. `unclear` says that a signature may have been missed."""
-    if not verdicts:
-        return ("review", [_UNCLEAR]) if unclear else ("reject", [_MISSING])
-    found = [Why.lockout.because(_LOCKED.format(locked_until))] if locked_until else []
+    found = _locked(locked_until)
     # The mandate has nothing to add only where one signature is all that it needs.
     if len(verdicts) > 1 or not met_if_genuine:
         unmet = Why.too_few_signatures if mandate.missing else Why.mandate_not_met
@@ -57,4 +67,12 @@ def decide(
         prefix = f"Signature {number}: " if len(verdicts) > 1 else ""
         own = [(verdict.decision, r.model_copy(update={"message": prefix + r.message})) for r in verdict.reasons]
         holds = own + holds if len(verdicts) == 1 and verdict.decision == "reject" else holds + own
-    return decision, [reason for _, reason in sorted(holds, key=lambda hold: hold[0] != decision)]
+    return decision, _weightiest_first(holds, decision)
+
+
+def _locked(until: datetime | None) -> list[Reason]:
+    return [Why.lockout.because(_LOCKED.format(until))] if until else []
+
+
+def _weightiest_first(holds: Sequence[Hold], decision: Decision) -> list[Reason]:
+    return [reason for _, reason in sorted(holds, key=lambda hold: hold[0] != decision)]

@@ -1,11 +1,14 @@
 """The record of one document's decision. It never changes, and each field must be readable from all history."""
 
 from datetime import datetime
+from decimal import Decimal
 
 from app.domain.accounts.mandate import MandateOutcome
-from app.domain.reasons import Explained, Reason, Trait, Why
+from app.domain.reasons import Explained, Reason, ReturnReason, Trait, Why
 from app.domain.roles import Actor, Permission
 from app.domain.terms import Amount, Decision, Method, Placed
+from app.domain.validations.disposition import Disposed
+from app.domain.validations.risk import Stake
 from app.domain.validations.verdict import Verdict
 from app.imaging.ink import Document
 
@@ -42,6 +45,12 @@ class Validation(Explained):
     policy_version: int
     validated_by: str
     created_at: datetime
+    stake: Stake | None = None  # Release 0.1.0 had none.
+    disposed: Disposed  # Not part of the record: it is kept beside it, as it changes.
+
+    @property
+    def money(self) -> tuple[Decimal | None, str | None]:
+        return self.amount, self.currency
 
     def is_withheld_from(self, actor: Actor) -> bool:
         return self.has(Why.lockout) and not actor.may(Permission.oversee)
@@ -60,3 +69,13 @@ class Validation(Explained):
         """A bad signature also leaves the mandate unmet, but it is the cause to return the cheque with."""
         reasons = self.discreet(self.reasons) if self.has(Why.lockout) else self.reasons
         return next((r for why in Why.that(Trait.LEADS) for r in reasons if r.code == why), reasons[0])
+
+    @property
+    def return_reason(self) -> ReturnReason:
+        """L alleges a forgery, so it is only for a doubt about a signature."""
+        code = self.leading_reason.code
+        if code == Why.mandate_not_met and self.mandate.decision == "reject":
+            return "P" if self.mandate.over_limit else "Q"
+        if code == Why.mandate_not_met and self.mandate.needs_amount:
+            return "S"
+        return Why[code].return_reason if code in Why else "L"

@@ -64,6 +64,13 @@ class Verdict(Explained):
         reasons = [reason, *self.reasons] if at_best == decision != "accept" else [*self.reasons, reason]
         return self.model_copy(update={"decision": decision, "reasons": reasons})
 
+    def with_findings(self, findings: Sequence[Finding]) -> Verdict:
+        verdict = self
+        for finding in findings:
+            at_best: Decision = "review" if finding.needs_review else "accept"
+            verdict = verdict.held(Reason(code=finding.code, message=finding.message), at_best)
+        return verdict
+
 
 def judge(
     questioned: Specimen,
@@ -92,9 +99,7 @@ def judge(
     printed = nearest.specimen.mixed_with_print
     if verdict.decision == "reject" and (printed or profile.without_print or any(f.excuses for f in findings)):
         verdict = verdict.model_copy(update={"decision": "review", "reasons": [_EXCUSED, *verdict.reasons[1:]]})
-    for finding in findings:
-        at_best: Decision = "review" if finding.needs_review else "accept"
-        verdict = verdict.held(Reason(code=finding.code, message=finding.message), at_best)
+    verdict = verdict.with_findings(findings)
     if printed:
         message = "The nearest reference has print in it, so a likeness proves little. Add a clean reference."
         verdict = verdict.held(Why.print_in_reference.because(message, nearest.id))

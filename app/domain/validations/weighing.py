@@ -17,6 +17,8 @@ _ALLOWANCE, _ALLOWANCE_FOR_ONE_REFERENCE, _ALLOWANCE_IN_A_BATCH = 0.5, 1.5, 2.25
 
 def weight_of(verdict: Verdict, novelty: Novelty, in_batch: bool) -> float:
     """A score is a log-likelihood ratio, so scores add. Here the reject threshold is scaled to one failure."""
+    if verdict.subjects(Why.facsimile, Why.facsimile_over_limit):
+        return 0  # Nothing is tuned by stamping.
     if verdict.has(Why.duplicate) and novelty == "exact" and not verdict.has(Why.replay):
         return 0  # It was weighed the first time.
     if verdict.decision == "reject" or verdict.mismatches:  # Else a stamp across each try would make it free.

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.domain.accounts import account as domain
+from app.domain.accounts.arrangements import Facsimile, Limit
 from app.domain.accounts.lockout import Lockout, LockoutRule, locked_until
 from app.domain.accounts.mandate import Mandate
 from app.domain.paging import Page, Paging
@@ -43,6 +44,8 @@ class Account(AccountSummary):
     signatories: list[Signatory] = Field(description="Those of the mandate in force.")
     mandates: list[Mandate] = Field(description="Every version, in the order approved.")
     mandate_version: int = Field(description="The one in force, counted from 1.")
+    facsimiles: list[Facsimile]
+    remotely_created: Limit | None = Field(description="Such cheques are paid up to this. Any other is held.")
     coming_versions: list[int] = Field(description="Those that will be in force later, soonest first.")
     warnings: list[Reason]
 
@@ -68,6 +71,8 @@ def read_account(ledger: Ledger, profiles: ProfileStore, rule: LockoutRule, acco
         **dict(_summary(account, now, rule, *(person.lockout for person in stored.values()))),
         signatories=people,
         mandates=account.mandates,
+        facsimiles=list(account.arrangements.facsimiles),
+        remotely_created=account.arrangements.remotely_created,
         mandate_version=account.version_on(now.date()),
         coming_versions=account.versions_after(now.date()),
         warnings=[*warnings, _MORE_CHANCES] if account.method == "hausdorff" and len(people) > 1 else warnings,

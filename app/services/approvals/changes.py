@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from app.domain.proposals import Change, ChangeKind, Proposal
 from app.domain.roles import Actor
-from app.services.approvals import contests, four_eyes, mandates, policies, references
+from app.services.approvals import arrangements, contests, four_eyes, mandates, policies, references
 from app.services.examiner import Examiner
 from app.storage.ledger import Effect, Ledger
 
@@ -15,6 +15,8 @@ _APPROVING: dict[ChangeKind, Callable[[Ledger, Examiner, Actor, Proposal], Effec
     "reverse_contest": contests.reversing,
     "mandate": mandates.replacing,
     "policy": policies.adopting,
+    "facsimile": arrangements.authorising,
+    "remotely_created": arrangements.setting_remote_rule,
 }
 
 

@@ -11,6 +11,7 @@ from app.domain.roles import Actor
 from app.domain.terms import Identifier, Label
 from app.domain.validations.validation import Result, Validation
 from app.services.approvals import four_eyes
+from app.services.dispositions.following import lock_item
 from app.services.examiner import Examiner
 from app.services.profiles.revision import NewSample, revise
 from app.services.retries import until_fresh
@@ -31,6 +32,7 @@ class Claim(Remark):
 @until_fresh
 def contest(ledger: Ledger, actor: Actor, validation_id: str, claim: Claim) -> Contest:
     with ledger.write() as connection:
+        lock_item(ledger, connection, validation_id)
         return contesting(ledger, connection, actor, validations.find(connection, validation_id), claim)
 
 

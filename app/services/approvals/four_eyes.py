@@ -9,6 +9,7 @@ from app.domain.errors import Conflict, Forbidden, NotFound, Stale
 from app.domain.paging import Page
 from app.domain.proposals import Change, ChangeKind, Family, Proposal, ProposalFilter, Status
 from app.domain.roles import Actor
+from app.services.dispositions.following import follow_contests, lock_item
 from app.services.retries import until_fresh
 from app.storage.database import Connection
 from app.storage.ids import new_id
@@ -27,6 +28,7 @@ def propose(
     }
     if proposal := proposals.add(connection, content, kind=kind, **made, **about):
         _record(ledger, connection, actor, "proposed", proposal)
+        _follow(ledger, connection, actor, proposal)
     elif (proposal := proposals.about(connection, about["exclusive"] or "")) is None:
         raise Stale
     return proposal
@@ -64,6 +66,7 @@ def approve(
     try:
         effect = prepare(proposal)
         with ledger.write() as connection:
+            _lock(ledger, connection, proposal)
             effect(connection)
             return settle(ledger, connection, actor, proposal, "approved", None)
     except Conflict, NotFound:
@@ -84,12 +87,14 @@ def decline(ledger: Ledger, actor: Actor, family: Family, proposal_id: str, note
 def settle(
     ledger: Ledger, connection: Connection, actor: Actor, proposal: Proposal, status: Status, note: str | None
 ) -> Proposal:
+    _lock(ledger, connection, proposal)
     decided = {"decided_by": actor.person, "decided_at": ledger.now(), "decision_note": note}
     if (settled := proposals.move(connection, proposal.id, "pending", status, **decided)) is None:
         raise Stale
     if status == "approved":  # Its reference has its own image by now. A declined one stays: it could still be pasted.
         images.remove(connection, proposal.id)
     _record(ledger, connection, actor, status, settled)
+    _follow(ledger, connection, actor, settled)
     return settled
 
 
@@ -102,6 +107,16 @@ def check_replaces(change: Proposal, version: int) -> None:
 def _check_pending(proposal: Proposal) -> None:
     if proposal.status != "pending":
         raise Conflict("already_decided", f"This {proposal.family} is already {proposal.status}.")
+
+
+def _lock(ledger: Ledger, connection: Connection, proposal: Proposal) -> None:
+    if proposal.validation_id:
+        lock_item(ledger, connection, proposal.validation_id)
+
+
+def _follow(ledger: Ledger, connection: Connection, actor: Actor, proposal: Proposal) -> None:
+    if proposal.validation_id:
+        follow_contests(ledger, connection, actor, proposal.validation_id)
 
 
 def _record(ledger: Ledger, connection: Connection, actor: Actor, outcome: str, proposal: Proposal) -> None:

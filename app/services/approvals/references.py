@@ -17,6 +17,7 @@ from app.services.profiles.look_alikes import find_look_alikes
 from app.services.profiles.originals import find_original
 from app.services.profiles.revision import NewSample, revise
 from app.services.retries import OnCommit, nothing_more
+from app.storage.database import Connection
 from app.storage.ledger import Effect, Ledger
 from app.storage.profiles.store import Enrolled
 from app.storage.queries import accounts, images, proposals, samples, signatories
@@ -53,9 +54,7 @@ def propose_reference(
         if original_id and (waiting := proposals.pending_with_ink(connection, signatory_id, original_id)):
             change = waiting[0]
         else:
-            if len(proposals.pending_for(connection, signatory_id)) >= _MOST_PENDING:
-                message = f"{_MOST_PENDING} proposals about {signatory_id} are waiting. Have them decided first."
-                raise Conflict("too_many_proposals", message)
+            check_few_waiting(connection, signatory_id)
             if original_id:
                 message = f"This is a copy of a signature that is already on file ({original_id})."
                 warnings.append(Why.replay.because(message, original_id))
@@ -65,6 +64,12 @@ def propose_reference(
             images.add(connection, images.Owner(signatory_id, enrolled.cipher, ledger.cipher), image)
         on_commit(connection, change.id)
     return change.as_change()
+
+
+def check_few_waiting(connection: Connection, signatory_id: str) -> None:
+    if len(proposals.pending_for(connection, signatory_id)) >= _MOST_PENDING:
+        message = f"{_MOST_PENDING} proposals about {signatory_id} are waiting. Have them decided first."
+        raise Conflict("too_many_proposals", message)
 
 
 def propose_confirmation(ledger: Ledger, examiner: Examiner, actor: Actor, sample_id: str, remark: Remark) -> Change:

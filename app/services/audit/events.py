@@ -20,6 +20,7 @@ FEED = (
     *("validation.decided", "review.resolved", "account.opened", "account.closed", "lockout.started", "lockout.lifted"),
     *(f"{family}.{outcome}" for family in ("contest", "change") for outcome in ("proposed", "approved", "declined")),
     *("contest.reversed", PROFILE_CHANGED, "signatory.flagged", ERASED, "batch.finished"),
+    *("disposition.changed", "item.failed", "item.retried", "facsimile.withdrawn"),
 )
 
 

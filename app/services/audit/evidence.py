@@ -1,13 +1,15 @@
 """Show signature images and a dispute's whole evidence. Every view is audited before it is shown."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 
 import jinja2
 
-from app.domain.errors import Conflict, Forbidden
+from app.domain.errors import Conflict, Forbidden, NotFound, Refusal
 from app.domain.proposals import ProposalFilter
 from app.domain.roles import Actor
+from app.domain.validations.review import Side
 from app.domain.validations.validation import Result
 from app.imaging.files.png import to_png
 from app.imaging.ink import Ink
@@ -15,9 +17,10 @@ from app.matching import dynamics
 from app.matching.dynamics.chart import speed_chart
 from app.matching.overlay import overlay
 from app.services.audit.events import AuditFilter, checkpoint, every_event
-from app.services.images.reading import data_url
+from app.services.images.reading import data_url, show_page
 from app.storage.ledger import Ledger
-from app.storage.queries import images, proposals, reviews, samples, validations
+from app.storage.queries import cheques, images, proposals, reviews, samples, validations
+from app.storage.queries.cheques import Sides
 
 
 def show_image(ledger: Ledger, actor: Actor, image_id: str) -> bytes:
@@ -52,6 +55,19 @@ def show_speed(ledger: Ledger, actor: Actor, result_id: str) -> bytes:
     return speed_chart(motions[0], motions[1:])
 
 
+def show_cheque(ledger: Ledger, actor: Actor, review_id: str, side: Side) -> bytes:
+    """As JPEG."""
+    with ledger.write() as connection:
+        review, sides = (
+            reviews.find(connection, review_id, ledger.now()),
+            cheques.read(connection, ledger.vault, review_id),
+        )
+        if not getattr(sides, side):
+            raise NotFound("image", f"{side} of {review_id}")
+        ledger.record(connection, actor, "image.viewed", review.account_id, review_id, side=side)
+    return _picture(sides, side)
+
+
 def dispute_page(ledger: Ledger, actor: Actor, validation_id: str) -> str:
     """One self-contained page, to print or to file."""
     about_it = ProposalFilter(validation_id=validation_id, limit=500)
@@ -63,11 +79,17 @@ def dispute_page(ledger: Ledger, actor: Actor, validation_id: str) -> str:
         provenance = samples.among(connection, references)
         contests = [one.as_contest() for one in proposals.page(connection, "contest", about_it).items]
         changes = [one.as_change() for one in proposals.page(connection, "change", about_it).items]
-        review = reviews.find(connection, validation_id, ledger.now()) if validation.decision == "review" else None
+        review = reviews.get(connection, validation_id, ledger.now())
+        sides = cheques.read(connection, ledger.vault, validation_id)
         ledger.record(connection, actor, "dispute.exported", validation.account_id, validation_id, images=sorted(inks))
     subjects = [validation_id, *(result.id for result in validation.results), *(contest.id for contest in contests)]
     events = [event for subject in subjects for event in every_event(ledger, AuditFilter(subject_id=subject))]
+    whole = {}
+    for side in review.sides if review else ():
+        with suppress(Refusal):  # A back that no viewer can show.
+            whole[side] = data_url(_picture(sides, side), "image/jpeg")
     return _template().render(
+        whole=whole,
         validation=validation,
         images={image_id: data_url(to_png(pixels)) for image_id, pixels in inks.items()},
         overlays={
@@ -81,6 +103,10 @@ def dispute_page(ledger: Ledger, actor: Actor, validation_id: str) -> str:
         events=sorted(events, key=lambda event: event.sequence),
         checkpoint=checkpoint(ledger),
     )
+
+
+def _picture(sides: Sides, side: Side) -> bytes:
+    return show_page(getattr(sides, side) or b"", sides.page if side == "front" else None, side)
 
 
 def _motions(result: Result, inks: Mapping[str, Ink]) -> list[dynamics.Motion]:

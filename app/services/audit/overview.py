@@ -15,6 +15,11 @@ class Day(BaseModel):
     reject: int = 0
     false_accept: int = Field(0, description="Accepted signatures confirmed that day as forged.")
     false_reject: int = Field(0, description="Rejected signatures confirmed that day as genuine.")
+    pay: int = Field(0, description="With `held` and `return`: that day's items, by their disposition now.")
+    held: int = 0
+    return_: int = Field(0, alias="return")
+    sample_accept: int = Field(0, description="Items paid within budget that a reviewer accepted that day.")
+    sample_reject: int = Field(0, description="And those that a reviewer rejected: what the budget misses.")
 
 
 class Overview(events.Waiting):

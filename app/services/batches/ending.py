@@ -2,9 +2,10 @@
 
 from datetime import timedelta
 
-from app.domain.batches import Batch, Status
+from app.domain.batches.batch import Batch, Status
 from app.domain.errors import Conflict
 from app.domain.roles import SCHEDULER, Actor
+from app.services.dispositions.releasing import await_deadline
 from app.storage.database import Connection
 from app.storage.ledger import Ledger
 from app.storage.queries import batches
@@ -16,10 +17,24 @@ def key_owner(batch_id: str) -> str:
     return f"/{batch_id}"  # No signatory can have this id.
 
 
+def all_judged(ledger: Ledger, connection: Connection, actor: Actor, batch_id: str) -> None:
+    """Only now can the riskiest be told from the rest."""
+    if ledger.policies.current(connection).policy.review_budget or batches.find(connection, batch_id).proposed_policy:
+        ledger.jobs.enqueue(connection, "budget", batch_id=batch_id)
+    else:
+        finish(ledger, connection, actor, batch_id, "done")
+
+
 def finish(ledger: Ledger, connection: Connection, actor: Actor, batch_id: str, status: Status) -> None:
     batches.set_status(connection, batch_id, status, finished_at=ledger.now())
     ledger.vault.destroy(connection, key_owner(batch_id))
-    ledger.record(connection, actor, "batch.finished", subject_id=batch_id, status=status)
+    # The feed leaves a shadow's out, as a system that follows it would pay what the shadow says.
+    shadow = batches.find(connection, batch_id).shadow
+    ledger.record(
+        connection, actor, "shadow.finished" if shadow else "batch.finished", subject_id=batch_id, status=status
+    )
+    if not shadow:
+        await_deadline(ledger, connection, ledger.policies.current(connection).policy)
 
 
 def cancel_batch(ledger: Ledger, actor: Actor, batch_id: str) -> Batch:

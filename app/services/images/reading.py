@@ -82,8 +82,7 @@ def show_extraction(data: bytes, reading: Reading, with_preview: bool) -> Extrac
         )
         for found in extraction.signatures
     ]
-    with _naming("image"):
-        page = data_url(preview(data, reading.page), "image/jpeg") if with_preview else None
+    page = data_url(show_page(data, reading.page, "image"), "image/jpeg") if with_preview else None
     return Extracted(
         width=extraction.width,
         height=extraction.height,
@@ -91,6 +90,11 @@ def show_extraction(data: bytes, reading: Reading, with_preview: bool) -> Extrac
         unclear=extraction.unclear,
         preview=page,
     )
+
+
+def show_page(data: bytes, page: int | None, field: str) -> bytes:
+    with _naming(field):
+        return preview(data, page)
 
 
 def compare_images(files: Sequence[bytes], reading: Reading) -> Comparison:

@@ -15,6 +15,7 @@ from app.services.accounts.viewing import read_account
 from app.services.batches.submitting import submit_batch
 from app.services.examiner import Examiner
 from app.services.installation.encryption import unlock
+from app.services.validation.rehearsing import rehearse
 from app.services.validation.validate import validate
 from app.settings import Settings
 from app.storage.audit_log import AuditLog
@@ -61,6 +62,7 @@ class Bank:
         paying = PayingBank(settings.cash_letter_currency, self._has, settings.routing_numbers, settings.on_us_pattern)
         self.submit_batch = partial(submit_batch, self.ledger, paying, self.pool.give_way)
         self.validate = partial(validate, self.ledger, self.examiner, self.lockout_rule)
+        self.rehearse = partial(rehearse, self.ledger, self.examiner, self.lockout_rule)
         self.read_account = partial(read_account, self.ledger, self.profiles, self.lockout_rule)
         self.read_signatory = partial(read_signatory, self.ledger, self.profiles)
 

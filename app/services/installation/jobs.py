@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from app.domain.errors import Conflict, Misconfigured
 from app.domain.roles import SCHEDULER
 from app.services.access.idempotency import KEPT_FOR
-from app.services.batches import clearing, ending
+from app.services.batches import budgeting, clearing, ending
+from app.services.dispositions import following, releasing
 from app.services.installation.bank import Bank
 from app.services.profiles import learning, refreshing, scaling, screening
 from app.services.retention import erasure
@@ -54,7 +55,13 @@ class Jobs:
             "sweep": self._sweep,
             "chore": self._after_tellers(self._chore),
             "fan_out": partial(clearing.fan_out, ledger),
-            "clear": partial(clearing.clear, ledger, self._after_tellers(bank.validate)),
+            "clear": partial(
+                clearing.clear, ledger, self._after_tellers(bank.validate), self._after_tellers(bank.rehearse)
+            ),
+            "budget": partial(budgeting.spend_budget, ledger),
+            "overdue": partial(releasing.release_overdue, ledger),
+            "old_contests": partial(following.weigh_old_contests, ledger),
+            "delete_cheques": partial(erasure.delete_settled_cheques, ledger),
             "screen": self._after_tellers(partial(screening.screen, *both)),
             "purge": partial(erasure.purge, ledger),
         }
@@ -77,6 +84,8 @@ class Jobs:
         with self._ledger.write() as connection:
             if job.name in ("fan_out", "clear"):
                 clearing.give_up(self._ledger, connection, job.name, **job.arguments)
+            elif job.name == "budget":
+                budgeting.end_budget(self._ledger, connection, **job.arguments)
             self._ledger.record(
                 connection, SCHEDULER, "job.abandoned", job=job.name, arguments=job.arguments, tally="job_abandoned"
             )
@@ -92,7 +101,8 @@ class Jobs:
 
     def _upkeep(self) -> None:
         with self._ledger.write() as connection:
-            self._ledger.jobs.enqueue(connection, "clear_away")
+            for name in ("clear_away", "old_contests", "overdue", "delete_cheques"):
+                self._ledger.jobs.enqueue(connection, name)
             for rule in (rule for rule, chore in self._chores.items() if chore.hourly):
                 self._ledger.jobs.enqueue(connection, "sweep", rule=rule, after="")
 

@@ -8,9 +8,10 @@ from app.services.approvals.four_eyes import settle
 from app.storage.database import Connection
 from app.storage.ledger import Ledger
 from app.storage.profiles.gallery import ERASED, PROFILE_CHANGED, Gallery
-from app.storage.queries import accounts, due, proposals, samples, signatories
+from app.storage.queries import accounts, cheques, due, proposals, samples, signatories
 
 _PURGE_AGAIN_SECONDS = 5
+_AT_ONCE = 100
 _UNUSED_FOR = timedelta(days=30)  # The least that somebody enrolled for an account still to be opened is kept.
 
 
@@ -45,6 +46,16 @@ def erase_expired(ledger: Ledger, signatory_id: str) -> None:
             _erase(ledger, connection, SCHEDULER, signatory_id)
 
 
+def delete_settled_cheques(ledger: Ledger) -> None:
+    settled_before = ledger.now() - timedelta(days=ledger.policy().cheque_image_days)
+    with ledger.write() as connection:
+        cheques.destroy(
+            connection, ledger.vault, expired := cheques.settled_before(connection, settled_before, _AT_ONCE)
+        )
+        if expired:
+            ledger.jobs.enqueue(connection, "delete_cheques" if len(expired) == _AT_ONCE else "purge")
+
+
 def purge(ledger: Ledger) -> None:
     """Wipe destroyed keys from the database's log. A backup can hold that off for as long as it takes."""
     if not ledger.database.forget_deleted():
@@ -69,6 +80,7 @@ def _erase(ledger: Ledger, connection: Connection, actor: Actor, signatory_id: s
         ledger.record(connection, actor, PROFILE_CHANGED, subject_id=holder_id, cause="erasure")
     if holder_ids:
         ledger.jobs.enqueue(connection, "upkeep")
+    cheques.destroy(connection, ledger.vault, cheques.possibly_signed_by(connection, signatory_id))
     signatories.erase(connection, signatory, ledger.now())
     ledger.vault.destroy(connection, signatory_id)
     ledger.jobs.enqueue(connection, "purge")

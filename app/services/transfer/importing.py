@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from app.domain.accounts.account import Account
+from app.domain.accounts.arrangements import Arrangements, Facsimile
 from app.domain.accounts.mandate import Mandate
 from app.domain.errors import Conflict, Invalid, Refusal, Stale
 from app.domain.profiles.profile import MOST_AT_OPENING
@@ -17,18 +18,21 @@ from app.domain.profiles.specimen import Specimen
 from app.domain.roles import Actor
 from app.domain.terms import Method
 from app.formats.archive import Archive
-from app.formats.cards import AccountCard, CardHolder, CardImage, Entry, exported_ink, read_cards
+from app.formats.cards import AccountCard, CardFacsimile, CardHolder, CardImage, Entry, exported_ink, read_cards
 from app.imaging.ink import Reading
 from app.services.accounts.authority import check_enough_references
 from app.services.accounts.enrolment import enrolling
 from app.services.accounts.opening import opening
+from app.services.accounts.stamps import storing_stamp
 from app.services.examiner import Examiner
 from app.services.images.reading import read_sample
 from app.services.profiles.revision import NewSample
 from app.services.profiles.screening import make_exclusive, shrink_others_balls
 from app.services.retention.erasure import set_legal_hold
 from app.services.retries import until_fresh
-from app.storage.ledger import Ledger
+from app.storage.ids import new_id
+from app.storage.ledger import Effect, Ledger
+from app.storage.profiles.store import Enrolled
 from app.storage.queries import accounts, signatories
 
 
@@ -90,12 +94,15 @@ class Importer:
                 people.append(new[-1].enrolled)
             check_enough_references(people[-1], method, "references")
         mandates = card.mandates or [Mandate.any_one(people[0].id)]
-        account = Account(card.account_id, method, mandates, ledger.now(), self.actor.person)
+        stamps = dict(self._stamp(one, people) for one in card.facsimiles)
+        arrangements = Arrangements(facsimiles=tuple(stamps), remotely_created=card.remotely_created)
+        account = Account(card.account_id, method, mandates, ledger.now(), self.actor.person, arrangements=arrangements)
         effect = opening(ledger, profiles, self.actor, account, new)
         if not self.dry_run:
             try:
                 with ledger.write() as connection:
-                    effect(connection)
+                    for step in (effect, *stamps.values()):
+                        step(connection)
                     for holder, enrolled in zip(card.signatories, people, strict=True):
                         if holder.legal_hold:
                             set_legal_hold(ledger, connection, self.actor, enrolled.id, True)
@@ -105,6 +112,23 @@ class Importer:
             codes, messages = " ".join(w.code for w in warnings), " ".join(w.message for w in warnings)
             return Imported(account=card.account_id, outcome="weak", code=codes, message=messages)
         return Imported(account=card.account_id, outcome="opened")
+
+    def _stamp(self, card: CardFacsimile, people: list[Enrolled]) -> tuple[Facsimile, Effect]:
+        owner, facts = next((one for one in people if one.id == card.signatory_id), None), card.provenance
+        if owner is None or not facts.approved_by:
+            raise Invalid(
+                "bad_card", "A facsimile needs one of the account's signatories, and an approver.", "facsimiles"
+            )
+        facsimile = Facsimile(
+            id=new_id("fac"),
+            signatory_id=owner.id,
+            limit=card.limit,
+            proposed_by=facts.vouched_by,
+            approved_by=facts.approved_by,
+            approved_at=facts.added_at,
+        )
+        stamp = Specimen.of(exported_ink(self.archive.read(card.image), facts, None))
+        return facsimile, storing_stamp(self.ledger, owner, facsimile.id, stamp)
 
     def _samples(self, holder: CardHolder) -> list[NewSample]:
         for label in ("genuine", "forged"):

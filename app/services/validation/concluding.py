@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from app.domain.accounts.lockout import LockoutRule, locked_until
-from app.domain.accounts.mandate import check_mandate
-from app.domain.policy import Policy
+from app.domain.accounts.mandate import MandateOutcome, check_mandate
 from app.domain.reasons import Why
 from app.domain.roles import Actor
-from app.domain.validations.decision import decide, who_signed
-from app.domain.validations.presentations import Presented, with_history
+from app.domain.validations.decision import decide, decide_unsigned, who_signed
+from app.domain.validations.disposition import Disposed, Handling, dispose
+from app.domain.validations.presentations import Presented, by_history, with_history
+from app.domain.validations.risk import Findings, stake_of
+from app.domain.validations.unsigned import remotely_created
 from app.domain.validations.validation import Result, Validation
 from app.matching import strokes
 from app.matching.calibration import Calibration
 from app.services.images.reading import place_of
-from app.services.validation.judging import Judged, Presentation
+from app.services.validation.examining import Examined
+from app.services.validation.judging import Judged
 from app.storage.ids import new_id
 from app.storage.queries.snapshots import Snapshot
 
@@ -23,38 +26,39 @@ from app.storage.queries.snapshots import Snapshot
 def conclude(
     calibration: Calibration,
     rule: LockoutRule,
-    policy: Policy,
     snapshot: Snapshot,
     actor: Actor,
-    presented: Presentation,
-    judged: Sequence[Judged],
-    unclear: bool,
+    examined: Examined,
     earlier: Sequence[Presented],
     now: datetime,
 ) -> Validation:
-    results = [
-        Result(
-            **dict(with_history(one.verdict, one.original_id, earlier, in_batch=bool(presented.batch_id))),
-            **dict(place_of(one.found)),
-            id=new_id("res"),
-            image=one.image,
-            signatory_id=one.enrolled.id,
-            profile_version=one.enrolled.version,
-            learnable=not any(finding.excuses for finding in one.found.findings),
-        )
-        for one in judged
-    ]
-    account, signed = snapshot.account, {result.signatory_id for result in results}
-    version = account.version_on(now.date())
+    presented, policy, judged, unclear = examined
+    in_batch, account = bool(presented.batch_id), snapshot.account
+    results = [_result(one, earlier, in_batch) for one in judged]
+    signed, version = {result.signatory_id for result in results}, account.version_on(now.date())
     mandate, if_genuine = (
         check_mandate(account.mandate(version), version, now.date(), sure, maybe, *presented.money)
         for sure, maybe in (who_signed(results), (signed, set()))
     )
     locked = locked_until([account.lockout, *(snapshot.signatories[one].lockout for one in signed)], now, rule)
-    needs_person = policy.needs_person(*presented.money)
-    decision, reasons = decide(results, mandate, if_genuine.decision == "accept", needs_person, locked, unclear)
+    needs_person, payable = policy.needs_person(*presented.money), if_genuine.decision == "accept"
+    history = [
+        hold for ink in [one.original_id for one in judged] or [None] if (hold := by_history(ink, earlier, in_batch))
+    ]
+    if results:
+        decision, reasons = decide(results, mandate, payable, needs_person, locked, unclear)
+    else:
+        agreed = None
+        if presented.remotely_created:
+            agreed = remotely_created(account.arrangements.remotely_created, *presented.money)
+            mandate = MandateOutcome(version=version, decision=agreed[0], rule=None, message=agreed[1].message)
+            payable = agreed[0] == "accept"
+        decision, reasons = decide_unsigned(agreed, next(iter(history), None), needs_person, locked, unclear)
+    payable &= all(at_best == "accept" for at_best, _ in history)
+    found = Findings(decision, reasons, results, account.method, payable, mandate.decision == "accept", in_batch)
+    stake = stake_of(found, policy.risk.exposure(*presented.money), policy)
     weakest = min(results, key=lambda result: result.score, default=None)
-    return Validation(
+    validation = Validation(
         id=new_id("val"),
         account_id=account.id,
         decision=decision,
@@ -75,4 +79,22 @@ def conclude(
         policy_version=snapshot.policy_version,
         validated_by=actor.person,
         created_at=now,
+        stake=stake,
+        disposed=Disposed(disposition="held"),
+    )
+    validation.disposed = dispose(
+        decision, validation.return_reason, None if stake.attention == "never" else Handling()
+    )
+    return validation
+
+
+def _result(one: Judged, earlier: Sequence[Presented], in_batch: bool) -> Result:
+    return Result(
+        **dict(with_history(one.verdict, one.original_id, earlier, in_batch)),
+        **dict(place_of(one.found)),
+        id=new_id("res"),
+        image=one.image,
+        signatory_id=one.enrolled.id,
+        profile_version=one.enrolled.version,
+        learnable=not (one.stamp_id or any(finding.excuses for finding in one.found.findings)),
     )

@@ -1,15 +1,17 @@
 """The image work of a validation: read each signature, and find whose it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
+from app.domain.accounts.arrangements import Facsimile
 from app.domain.accounts.mandate import Mandate
 from app.domain.errors import Invalid, Stale
 from app.domain.policy import Policy
 from app.domain.profiles.specimen import Specimen
 from app.domain.reasons import Why
+from app.domain.validations.unsigned import as_facsimile
 from app.domain.validations.verdict import Verdict, judge
 from app.domain.validations.weighing import Novelty
 from app.imaging.ink import FoundSignature, Reading
@@ -31,6 +33,9 @@ class Presentation:
     amount: Decimal | None = None
     currency: str | None = None
     batch_id: str | None = None
+    position: int | None = None  # In the batch.
+    back: bytes | None = None
+    remotely_created: bool = False
 
     @property
     def money(self) -> tuple[Decimal | None, str | None]:
@@ -46,6 +51,7 @@ class Judged:
     verdict: Verdict
     original_id: str | None = None
     novelty: Novelty = "new"
+    stamp_id: str | None = None  # The facsimile that it is.
 
 
 class Read(NamedTuple):
@@ -54,6 +60,8 @@ class Read(NamedTuple):
 
 
 def read_signatures(presented: Presentation) -> Read:
+    if presented.remotely_created:
+        return Read([], False)
     several = len(presented.files) > 1
     pages = [
         read_file(data, presented.reading, f"image[{index}]" if several else "image")
@@ -72,6 +80,7 @@ def judge_signatures(
     policy: Policy,
     presented: Presentation,
     signatures: Sequence[Found],
+    stamps: Mapping[Facsimile, Specimen],
 ) -> list[Judged]:
     """Each goes to the signatory whom it is most like, so one hand cannot count as two people."""
     calibration = examiner.calibration
@@ -95,6 +104,11 @@ def judge_signatures(
         ]
         verdicts.sort(key=lambda pair: (pair[1].has(Why.known_forgery), pair[1].score), reverse=True)
         (enrolled, verdict), *others = verdicts
+        stamp = None
+        if (index := specimen.original_among(list(stamps.values()))) is not None and not verdict.has(Why.known_forgery):
+            stamp, others = list(stamps)[index], []
+            enrolled, verdict = next(pair for pair in verdicts if pair[0].id == stamp.signatory_id)
+            verdict = as_facsimile(verdict, stamp, found.findings, *presented.money)
         # From 0 up, a score says that the signature is more likely this person's than a forgery of theirs.
         for other_id in (other.id for other, theirs in others if theirs.score >= 0):
             message = f"It passes for both {enrolled.id} and {other_id}. They may be one person."
@@ -102,5 +116,5 @@ def judge_signatures(
         references = [reference.specimen for reference in enrolled.profile.references]
         if (twin := specimen.original_among([one.specimen for one in judged], references)) is not None:
             verdict = verdict.held(Why.replay.because(f"This is a copy of signature {twin + 1}."))
-        judged.append(Judged(image, found, specimen, enrolled, verdict))
+        judged.append(Judged(image, found, specimen, enrolled, verdict, stamp_id=stamp.id if stamp else None))
     return judged

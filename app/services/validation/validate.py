@@ -5,10 +5,10 @@ from app.domain.errors import Stale
 from app.domain.roles import Actor
 from app.domain.validations.validation import Validation
 from app.services.examiner import Examiner
-from app.services.profiles.originals import find_original
 from app.services.retries import OnCommit, nothing_more, until_fresh
 from app.services.validation.concluding import conclude
-from app.services.validation.judging import Presentation, judge_signatures, read_signatures
+from app.services.validation.examining import examine, open_snapshot, trace_ink
+from app.services.validation.judging import Presentation, read_signatures
 from app.services.validation.lockouts import weigh
 from app.services.validation.recording import record
 from app.storage.ledger import Ledger
@@ -24,19 +24,8 @@ def validate(
     presented: Presentation,
     on_commit: OnCommit[Validation] = nothing_more,
 ) -> Validation:
-    # With no transaction open: read the account and the ink, judge each signature, and look for its original.
-    with ledger.read() as connection:
-        seen = snapshots.take(connection, presented.account_id, ledger.now().date())
-        policy = ledger.policies.at(connection, seen.policy_version)
-    seen.account.check_open()
-    signatures, unclear = read_signatures(presented)
-    mandate = seen.account.mandate(seen.account.version_on(ledger.now().date()))
-    judged = judge_signatures(examiner, seen, mandate, policy, presented, signatures)
-    with ledger.read() as connection:
-        for one in judged:
-            one.original_id, one.novelty = find_original(
-                ledger, examiner, connection, one.enrolled, seen.look_alikes, one.specimen
-            )
+    seen, policy = open_snapshot(ledger, presented.account_id)
+    examined = examine(ledger, examiner, seen, policy, presented, read_signatures(presented))
 
     # Under the account's lock, so that requests sent at once cannot outrun the lockout or clear one cheque twice.
     with ledger.write() as connection:
@@ -45,18 +34,14 @@ def validate(
         current.account.check_open()
         if not current.gives_the_same_verdicts(seen):
             raise Stale
-        for one in judged:
+        for one in examined.judged:
             if not (one.original_id or current.has_no_new_signatures(seen, one.enrolled.id)):
-                one.original_id, one.novelty = find_original(
-                    ledger, examiner, connection, one.enrolled, current.look_alikes, one.specimen
-                )
+                trace_ink(ledger, examiner, connection, current, one)
         earlier = validations.presentations(
             connection, presented.account_id, presented.transaction_id, *presented.money
         )
-        validation = conclude(
-            examiner.calibration, rule, policy, current, actor, presented, judged, unclear, earlier, now
-        )
-        record(ledger, connection, actor, policy, current, validation, judged)
-        weigh(ledger, connection, rule, actor, current, validation, [one.novelty for one in judged])
+        validation = conclude(examiner.calibration, rule, current, actor, examined, earlier, now)
+        record(ledger, connection, actor, current, validation, examined)
+        weigh(ledger, connection, rule, actor, current, validation, [one.novelty for one in examined.judged])
         on_commit(connection, validation)
     return validation

@@ -6,10 +6,11 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, bindparam, or_, select, update
 
 from app.domain.accounts.account import Account
+from app.domain.accounts.arrangements import Arrangements
 from app.domain.accounts.lockout import Lockout
 from app.domain.paging import Page, Paging
 from app.domain.terms import Method
-from app.storage.records import LOCKOUT, MANDATE
+from app.storage.records import ARRANGEMENTS, LOCKOUT, MANDATE
 from app.storage.rows import AnyRow, insert_new, page_of, row_of, upsert
 from app.storage.tables import accounts, authorities
 
@@ -18,7 +19,8 @@ _UPDATE = update(accounts).where(accounts.c.id == bindparam("row"))
 
 def account_of(row: AnyRow) -> Account:
     mandates, lockout = [MANDATE.read(mandate) for mandate in row.mandates], LOCKOUT.read(row.lockout)
-    return Account(row.id, row.method, mandates, row.opened_at, row.opened_by, row.closed_at, lockout)
+    arrangements = ARRANGEMENTS.read(row.arrangements)
+    return Account(row.id, row.method, mandates, row.opened_at, row.opened_by, row.closed_at, lockout, arrangements)
 
 
 def find(connection: Connection, account_id: str, lock: bool = False) -> Account:
@@ -39,11 +41,16 @@ def page(connection: Connection, paging: Paging, prefix: str | None = None, only
 def add(connection: Connection, account: Account) -> bool:
     """False if the id is taken."""
     row = vars(account) | {"mandates": list(map(MANDATE.as_json, account.mandates)), "lockout": {}}
+    row["arrangements"] = ARRANGEMENTS.as_json(account.arrangements)
     return insert_new(connection, accounts, row) is not None
 
 
 def set_mandates(connection: Connection, account: Account) -> None:
     connection.execute(_UPDATE, {"row": account.id, "mandates": list(map(MANDATE.as_json, account.mandates))})
+
+
+def set_arrangements(connection: Connection, account_id: str, arrangements: Arrangements) -> None:
+    connection.execute(_UPDATE, {"row": account_id, "arrangements": ARRANGEMENTS.as_json(arrangements)})
 
 
 def set_lockout(connection: Connection, account_id: str, lockout: Lockout) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select, update
 
 from app.domain.errors import NotFound
 from app.domain.paging import Page
-from app.domain.proposals import Family, Proposal, ProposalFilter, Status
+from app.domain.proposals import Contest, Family, Proposal, ProposalFilter, Status
 from app.storage.records import IN_PROPOSALS
 from app.storage.rows import AnyRow, Query, insert_new, matching, page_of, row_of, typed
 from app.storage.tables import images, proposals, results
@@ -43,7 +43,7 @@ def pending_for(connection: Connection, signatory_id: str) -> list[Proposal]:
 
 def pending_with_ink(connection: Connection, signatory_id: str, original_id: str) -> list[Proposal]:
     same_ink = select(images.c.id).filter_by(signatory_id=signatory_id, original_id=original_id)
-    pending = select(proposals).filter_by(signatory_id=signatory_id, status="pending")
+    pending = select(proposals).filter_by(signatory_id=signatory_id, status="pending", kind="add_reference")
     return _each(connection, pending.where(proposals.c.id.in_(same_ink)))
 
 
@@ -54,6 +54,10 @@ def move(connection: Connection, proposal_id: str, old: Status, new: Status, **c
     return _proposal(row) if row else None
 
 
+def make_room(connection: Connection, proposal_id: str) -> None:
+    connection.execute(update(proposals).filter_by(id=proposal_id), {"exclusive": None})
+
+
 def is_contested(connection: Connection, signatory_id: str, validation_id: str) -> bool:
     """Whether it is, or any later validation that showed the same ink."""
     live = select(proposals.c.id).where(proposals.c.status != "declined")
@@ -62,6 +66,11 @@ def is_contested(connection: Connection, signatory_id: str, validation_id: str) 
     )
     copies = copies.join(images, images.c.id == results.c.id).where(images.c.original_id == validation_id)
     return connection.scalar(live.filter_by(validation_id=validation_id).union_all(copies)) is not None
+
+
+def contests_of(connection: Connection, validation_id: str) -> list[Contest]:
+    theirs = select(proposals).filter_by(validation_id=validation_id, kind="contest").order_by(proposals.c.id)
+    return [one.as_contest() for one in _each(connection, theirs)]
 
 
 def disowned(connection: Connection, validation_ids: Sequence[str]) -> dict[str, str]:

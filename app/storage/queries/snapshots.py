@@ -53,7 +53,7 @@ class Snapshot:
             (len(one.account.mandates), one.policy_version, {k: v.profile_version for k, v in one.signatories.items()})
             for one in (self, other)
         )
-        return ours == theirs
+        return ours == theirs and self.account.arrangements == other.account.arrangements
 
     def has_no_new_signatures(self, other: Snapshot, signatory_id: str) -> bool:
         """Whether no signature has been stored between the two that this signatory's could be a copy of."""

@@ -8,27 +8,36 @@ from sqlalchemy import Connection, bindparam, func, insert, select
 from app.domain.errors import NotFound
 from app.domain.paging import Page, Paging
 from app.domain.terms import Decision
+from app.domain.validations.disposition import Disposed
 from app.domain.validations.presentations import Presented
 from app.domain.validations.validation import Result, Validation
 from app.storage.queries.proposals import disowned
 from app.storage.records import RESULT, VALIDATION
-from app.storage.rows import AnyRow, matching, page_of, row_of
+from app.storage.rows import AnyRow, matching, page_of, row_of, typed
 from app.storage.tables import images, proposals, results, reviews, validations
 
 _MOST_PRESENTATIONS = 100
 _INSERT = {table: insert(table) for table in (validations, results)}
 _SAME_NUMBER = (
-    select(validations.c.detail, reviews.c.resolution)
-    .outerjoin(reviews)
+    select(validations, reviews.c.resolution)
+    .outerjoin(reviews, reviews.c.id == validations.c.id)
     .where(validations.c.account_id == bindparam("account"), validations.c.transaction_id == bindparam("number"))
     .order_by(validations.c.id.desc())
     .limit(_MOST_PRESENTATIONS)
+)
+_FAILED_AND_PAID = select(*reviews.c["id", "batch_id", "amount", "currency"]).where(
+    reviews.c.account_id == bindparam("account"),
+    reviews.c.transaction_id == bindparam("number"),
+    reviews.c.status == "resolved",
+    reviews.c.resolution == "accept",
+    reviews.c.message.is_not(None),
 )
 
 
 def add(connection: Connection, validation: Validation) -> None:
     row = {name: getattr(validation, name) for name in ("id", "account_id", "created_at", "decision", "transaction_id")}
-    connection.execute(_INSERT[validations], {**row, "detail": VALIDATION.as_text(validation, exclude={"results"})})
+    detail = VALIDATION.as_text(validation, exclude={"results", "disposed"})
+    connection.execute(_INSERT[validations], {**row, **dict(validation.disposed), "detail": detail})
     for position, result in enumerate(validation.results):
         row = {"id": result.id, "validation_id": validation.id, "signatory_id": result.signatory_id}
         connection.execute(_INSERT[results], {**row, "position": position, "detail": RESULT.as_text(result)})
@@ -60,17 +69,23 @@ def presentations(
     """Of one cheque, oldest first. Without a transaction id and an amount, no two items are known to be one cheque."""
     if transaction_id is None or amount is None:
         return []
-    rows = connection.execute(_SAME_NUMBER, {"account": account_id, "number": transaction_id}).all()
-    numbered = ((VALIDATION.read(detail, results=[]), resolution) for detail, resolution in reversed(rows))
-    same = [(v, r) for v, r in numbered if v.amount == amount and len({v.currency, currency} - {None}) < 2]
-    forged = disowned(connection, [one.id for one, _ in same]) if same else {}
-    return [
-        Presented(
-            one.id,
-            bool(one.batch_id),
-            "accept" in (one.decision, resolution),
-            resolution == "reject" or one.id in forged,
+    cheque = {"account": account_id, "number": transaction_id}
+
+    def is_it(other_amount: Decimal | str | None, other_currency: str | None) -> bool:
+        return (
+            other_amount is not None
+            and Decimal(other_amount) == amount
+            and len({other_currency, currency} - {None}) < 2
         )
+
+    numbered = (
+        (_validation(row, []), row.resolution) for row in reversed(connection.execute(_SAME_NUMBER, cheque).all())
+    )
+    same = [(one, resolution) for one, resolution in numbered if is_it(*one.money)]
+    forged = disowned(connection, [one.id for one, _ in same]) if same else {}
+    failed = (row for row in connection.execute(_FAILED_AND_PAID, cheque) if is_it(row.amount, row.currency))
+    return [Presented(row.id, row.batch_id, True, False) for row in failed] + [
+        Presented(one.id, one.batch_id, one.disposed.disposition == "pay", resolution == "reject" or one.id in forged)
         for one, resolution in same
     ]
 
@@ -98,4 +113,8 @@ def _whole(connection: Connection, rows: Sequence[AnyRow]) -> list[Validation]:
         select(results).where(results.c.validation_id.in_(parts)).order_by(results.c.position)
     ):
         parts[part.validation_id].append(RESULT.read(part.detail))
-    return [VALIDATION.read(row.detail, results=parts[row.id]) for row in rows]
+    return [_validation(row, parts[row.id]) for row in rows]
+
+
+def _validation(row: AnyRow, own: list[Result]) -> Validation:
+    return VALIDATION.read(row.detail, results=own, disposed=typed(Disposed, row))
