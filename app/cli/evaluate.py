@@ -19,12 +19,17 @@ def evaluate(
     ] = Path("evaluation"),
     references: Annotated[
         list[int] | None,
-        typer.Option(min=1, max=24, help="References a profile; repeat for several.  [default: 1, 2, 4 and 7]"),
+        typer.Option(
+            min=1, max=24, help="References a profile; repeat for several.  [default: 1, 2, 4, 7; `night` 1, 4]"
+        ),
     ] = None,
     forgeries: Annotated[int, typer.Option(min=0, max=12, help="Clerk forgeries given with the references.")] = 0,
     method: Literal["strokes", "hausdorff"] | None = None,
     protocol: Annotated[
-        Literal["service", "paper"], typer.Option(help="`paper` rebuilds Wojcik and Comte's Tables 1 and 2.")
+        Literal["service", "night", "paper"],
+        typer.Option(
+            help="`night` clears them as cheques under review budgets. `paper` rebuilds Wojcik and Comte's tables."
+        ),
     ] = "service",
     calibration_file: Annotated[
         Path | None,
@@ -34,15 +39,18 @@ def evaluate(
     """Measure error rates on labelled signatures, and write them as JSON and as an HTML report."""
     from app.domain.profiles.profile import FEWEST_REFERENCES
     from app.evaluation.evaluation import Evaluation, check_references, run
+    from app.evaluation.night import measure_nights
     from app.evaluation.paper import paper_tables
     from app.evaluation.report import html_report
-    from app.evaluation.tables import paper_lines, summary_lines
+    from app.evaluation.tables import night_lines, paper_lines, summary_lines
     from app.evaluation.trials import can_try
     from app.evaluation.writers import find_writers, read_writer
     from app.matching.calibration import BadCalibration, load_calibration
 
     if protocol == "paper" and (references or forgeries or method == "strokes"):
         fail("--protocol paper sets its own references, forgeries and method. Leave those options out.")
+    if protocol == "night" and (forgeries or method == "hausdorff"):
+        fail("--protocol night is for `strokes`, with no clerk forgeries. Leave those options out.")
     method = "hausdorff" if protocol == "paper" else method or "strokes"
     try:
         calibration, folders = load_calibration(calibration_file), find_writers(folder)
@@ -56,6 +64,8 @@ def evaluate(
                 typer.echo(f"Unusable: {file}: {cause}", err=True)
             if protocol == "paper":
                 evaluation.paper = paper_tables(writers, bar.track)
+            elif protocol == "night":
+                evaluation.nights = measure_nights(writers, sorted(set(references or (1, 4))), calibration, bar.track)
             else:
                 usual = [count for count in _USUAL_REFERENCES if count >= FEWEST_REFERENCES[method]]
                 possible = [count for count in usual if any(can_try(w, count, forgeries) for w in writers)]
@@ -66,5 +76,7 @@ def evaluate(
     except (Refusal, BadCalibration, OSError) as error:
         fail(str(error))
     for lines in [paper_lines(evaluation.paper)] if evaluation.paper else map(summary_lines, evaluation.runs):
+        typer.echo("\n".join(lines))
+    for lines in map(night_lines, evaluation.nights):
         typer.echo("\n".join(lines))
     typer.echo(f"\nWrote {output / 'evaluation.json'} and {output / 'evaluation.html'}.")

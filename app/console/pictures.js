@@ -3,9 +3,14 @@
 import { blob } from "./api.js";
 import { button, dialog, fill, h } from "./dom.js";
 
-export function picture(path, caption, ...below) {
+export const picture = (id, ...words) => pictureAt(`images/${id}`, ...words);
+
+export const wholeCheque = ({ id, sides }) =>
+  sides.length > 0 && h("div.pair.cheque", sides.map((side) => pictureAt(`reviews/${id}/images/${side}`, `The whole ${side}`)));
+
+function pictureAt(path, caption, ...below) {
   const frame = h("div.frame", h("span.muted", "Loading…"));
-  blob(`images/${path}`).then(
+  blob(path).then(
     (content) => {
       const reader = new FileReader();
       reader.onload = () => fill(frame, zoomable(reader.result, caption));

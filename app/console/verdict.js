@@ -7,7 +7,7 @@ import { picture } from "./pictures.js";
 const DECISIONS = {
   accept: ["✓", "Accept", "The signature may be honoured."],
   review: ["?", "Review", "Do not pay yet. A supervisor must look; it is in the review queue."],
-  reject: ["✕", "Reject", "Do not honour this signature."],
+  reject: ["✕", "Reject", "The signature is not to be honoured."],
 };
 
 export function decision(validation) {

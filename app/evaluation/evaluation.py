@@ -8,6 +8,7 @@ from app.domain.errors import Invalid
 from app.domain.profiles.evidence import weigh
 from app.domain.profiles.profile import FEWEST_REFERENCES
 from app.domain.terms import Method
+from app.evaluation.night import Nights
 from app.evaluation.paper import PaperTables
 from app.evaluation.progress import Track, silently
 from app.evaluation.rates import Summary, summarise
@@ -32,6 +33,7 @@ class Evaluation(BaseModel):
     unusable: dict[str, str] = Field(description="Files that could not be read, and why. Each counts as rejected.")
     runs: list[Run] = []
     paper: PaperTables | None = None
+    nights: list[Nights] = []
 
     @classmethod
     def on(cls, writers: Sequence[Writer], method: Method, calibration: Calibration) -> Evaluation:

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from scipy.special import ndtri
 
 from app.evaluation.evaluation import Evaluation, Run
+from app.evaluation.night import Nights
 from app.evaluation.rates import scores, trade_off
 from app.evaluation.trials import UNUSABLE_SCORE, Kind
 
@@ -26,7 +27,20 @@ def html_report(evaluation: Evaluation) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters["percent"] = lambda share: f"{100 * share:.2f}"
     template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
-    return template.render(evaluation=evaluation, det_curves=_det_curves, histogram=_histogram)
+    return template.render(evaluation=evaluation, det_curves=_det_curves, histogram=_histogram, money=_money_stopped)
+
+
+def _money_stopped(all_nights: Sequence[Nights]) -> str:
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for nights in all_nights:
+        held, stopped = np.transpose([(100 * one.held, 100 * one.stopped) for one in nights.budgets])
+        axes.plot(held, stopped, marker="o", markersize=3, label=str(nights.references))
+    axes.axvline(2, color="#999999", linestyle=":")
+    axes.set(xlim=(0, 20), ylim=(0, 100), xlabel="Cheques that people look at, %", ylabel="Forged money stopped, %")
+    axes.legend(title="References", loc="lower right")
+    axes.grid(alpha=0.3)
+    return _data_url(figure)
 
 
 def _det_curves(runs: Sequence[Run], kind: Kind) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from app.evaluation.night import Nights
 from app.evaluation.paper import PaperTables
 from app.evaluation.rates import Estimate, Summary
 
@@ -12,6 +13,16 @@ _COLUMNS = {
     "skilled_accepted": "forged accepted",
     "random_accepted": "others accepted",
 }
+
+
+def night_lines(nights: Nights) -> Iterator[str]:
+    yield (
+        f"\nReferences: {nights.references}. Of {nights.genuine} genuine cheques {nights.genuine_accepted:.1%} are accepted "
+        f"and {nights.genuine_rejected:.1%} rejected; of {nights.forged} forged, {nights.forged_accepted:.2%} accepted."
+    )
+    yield "  budget     held   forged money stopped   by risk alone   expected loss        loss"
+    for one in nights.budgets:
+        yield f"{one.share:8.1%}{one.held:9.1%}{one.stopped:23.1%}{one.stopped_by_risk:16.1%}{one.expected_loss:16,.0f}{one.loss:12,.0f}"
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:

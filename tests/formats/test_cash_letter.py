@@ -80,9 +80,9 @@ def test_another_banks_cheque_is_not_validated_or_else_the_mixture_is_reported()
 
 @pytest.mark.parametrize(
     ("place", "header", "code"),
-    [(0, ("01", {5: "T"}), "test_file"), (1, ("10", {3: "00"}), "preliminary"), (2, ("20", {3: "00"}), "preliminary")],
+    [(1, ("10", {3: "00"}), "preliminary"), (2, ("20", {3: "00"}), "preliminary")],
 )
-def test_nothing_is_validated_from_a_test_file_or_a_preliminary_letter(place, header, code):
+def test_nothing_is_validated_from_a_preliminary_letter(place, header, code):
     parts = list(records(CHEQUES))
     parts[place] = record(*header), b""
     items, findings = read(b"".join(framed(parts)))

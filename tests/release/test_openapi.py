@@ -9,7 +9,11 @@ import pytest
 RELEASED = json.loads((Path(__file__).with_name("0.1.0") / "openapi.json").read_text())
 LEAST, MOST = ("minimum", "exclusiveMinimum", "minLength", "minItems"), ("maximum", "maxLength", "maxItems")
 # CHANGELOG.md has the upgrade step for each.
-BROKEN_ON_PURPOSE = {"Result.score may be null", "Result.manhattan_distance may be null"}
+BROKEN_ON_PURPOSE = {
+    "Result.score may be null",
+    "Result.manhattan_distance may be null",
+    *(f"{model}.{field} may be null" for model in ("Review", "Resolved") for field in ("validation_id", "account_id")),
+}
 
 
 @pytest.fixture

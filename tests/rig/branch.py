@@ -56,6 +56,20 @@ class Branch:
     def teach(self, validation, actual, **fields):
         return self.supervisor.approve(self.teller.contest(validation, actual, **fields))
 
+    def clear(self, data, role="system", **fields):
+        """The batch's id, and its items once it has ended."""
+        batch_id = self.caller(role).submit(data, **fields)["id"]
+        self.run_jobs()
+        return batch_id, self.items(batch_id)
+
+    def items(self, batch_id, **filters):
+        return list(self.supervisor.every(f"/batches/{batch_id}/items", **filters))
+
+    def resolve(self, review_id, resolution, **fields):
+        return self.supervisor.post(
+            f"/reviews/{review_id}/resolution", {"resolution": resolution, "note": "Seen.", **fields}
+        )
+
     def run_jobs(self, most=1000):
         """Whatever is queued, and what that queues in turn."""
         for _ in range(most):

@@ -38,7 +38,10 @@ def zipped(files):
 
 
 def zip_batch(items):
-    """From (account, image) pairs."""
-    rows = [f"{account},{number}.png,10.00,USD,T{number}" for number, (account, _) in enumerate(items)]
+    """From (account, image), each with any amount after it."""
+    rows = [
+        f"{account},{number}.png,{''.join(amount) or '10.00'},USD,T{number}"
+        for number, (account, _, *amount) in enumerate(items)
+    ]
     manifest = "\n".join(["account,image,amount,currency,transaction_id", *rows])
-    return zipped({"manifest.csv": manifest} | {f"{number}.png": image for number, (_, image) in enumerate(items)})
+    return zipped({"manifest.csv": manifest} | {f"{number}.png": item[1] for number, item in enumerate(items)})

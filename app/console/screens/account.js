@@ -1,9 +1,11 @@
 // An account's page, and the two pages that it leads to: one signatory, and one past validation.
 
 import { call, form, get, may, post } from "../api.js";
+import { arrangements } from "../arrangements.js";
+import { disposition } from "../disposition.js";
 import { ask, badge, button, card, count, empty, field, fill, h, link, loading, money, notice, paged, when, words } from "../dom.js";
 import { groupSelect, mandateEditor, mandateInWords } from "../mandate.js";
-import { picture } from "../pictures.js";
+import { picture, wholeCheque } from "../pictures.js";
 import { tray } from "../tray.js";
 import { actions, decision, evidence, facts } from "../verdict.js";
 
@@ -24,8 +26,8 @@ export const account = (id) => [
       profile.signatories.map(profileCard),
       card("History", paged(
         (cursor) => get(`accounts/${id}/validations`, { cursor, limit: 10 }),
-        ["When", "Decision", "Score", "Amount", "Main reason", "Details"],
-        (v) => [when(v.created_at), badge(v.decision), v.score?.toFixed(1), money(v), words(v.reasons[0].code), link(may("propose") ? "See or contest" : "See", "validations", v.id)],
+        ["When", "Decision", "Disposition", "Score", "Amount", "Main reason", "Details"],
+        (v) => [when(v.created_at), badge(v.decision), badge(v.disposition), v.score?.toFixed(1), money(v), words(v.reasons[0].code), link(may("propose") ? "See or contest" : "See", "validations", v.id)],
         "Nothing has been validated on this account yet.",
       )),
       card(
@@ -35,6 +37,7 @@ export const account = (id) => [
         isOpen && h("div.row", may("propose") && button("Propose a new mandate", () => proposeMandate(account, said)), may("supervise") && button("Close the account", close)),
         said,
       ),
+      arrangements(account, reload),
     ];
   }),
 ];
@@ -56,19 +59,24 @@ export const validation = (id) => [
   h("h1", "Validation"),
   loading(async () => {
     const validation = await get(`validations/${id}`);
-    const review = validation.decision === "review" && (await get(`reviews/${id}`));
+    const review = (validation.decision === "review" || (validation.batch_id && validation.decision === "reject")) && (await get(`reviews/${id}`).catch(unlessMissing));
     const contests = loading(async () => (await get("contests", { validation_id: id })).items.map(contestLine));
     return h(
       "div.stack.medium",
       facts(validation),
+      h("p", "Now: ", disposition(validation)),
       review?.resolution && notice("info", `Resolved as ${review.resolution} by ${review.resolved_by}: ${review.note}`),
       decision(validation),
       contests,
       actions(validation, contests.reload),
+      review && may("oversee") && wholeCheque(review),
       evidence(validation),
     );
   }),
 ];
+
+// A reject has no review where the policy returns it at once.
+const unlessMissing = (error) => (error.code === "review_not_found" ? null : Promise.reject(error));
 
 function contestLine(contest) {
   const line = notice("info", `${contest.proposed_by} contested this as ${contest.actual}: ${contest.status}. `);

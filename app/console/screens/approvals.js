@@ -1,4 +1,5 @@
 import { get, may, post, session } from "../api.js";
+import { limitInWords, remoteRule } from "../arrangements.js";
 import { ask, button, card, empty, field, h, link, loading, notice, table, when, words } from "../dom.js";
 import { mandateInWords } from "../mandate.js";
 import { picture } from "../pictures.js";
@@ -10,6 +11,8 @@ const TITLES = {
   reverse_contest: "Reverse a contest",
   mandate: "New mandate",
   policy: "New policy",
+  facsimile: "Authorise a facsimile",
+  remotely_created: "New rule for remotely created cheques",
 };
 const AT_ONCE = 10; // Of each kind. Every picture shown is an audited view.
 
@@ -50,7 +53,9 @@ function entry(family, proposal, reload) {
   );
 }
 
-function substance({ id, kind, result_id, sample_id, signatory_id, contest_id, mandate, policy }) {
+function substance({ id, kind, result_id, sample_id, signatory_id, contest_id, mandate, policy, limit }) {
+  if (kind === "facsimile") return [h("div.pair", picture(id, `To sign up to ${limitInWords(limit)}`)), profile(signatory_id)];
+  if (kind === "remotely_created") return h("p", remoteRule(limit));
   if (result_id) return [h("div.pair", picture(result_id, "Contested"), picture(`${result_id}/overlay`, "Over the nearest reference")), profile(signatory_id)];
   if (kind === "confirm_reference") return [h("div.pair", picture(sample_id, "To confirm")), profile(signatory_id)];
   if (sample_id) return h("div.gallery", picture(sample_id, "To retire"));

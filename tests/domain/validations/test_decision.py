@@ -5,7 +5,7 @@ import pytest
 from app.domain.accounts.mandate import MandateOutcome
 from app.domain.reasons import Why
 from app.domain.terms import strictest
-from app.domain.validations.decision import decide
+from app.domain.validations.decision import decide, decide_unsigned
 from app.domain.validations.verdict import Verdict
 
 # Each signature's reasons; the mandate's decision; what else holds; the decision and its reasons, in order.
@@ -47,7 +47,10 @@ def test_decide(signatures, mandate, facts, expected):
         not {"short", "unmet"} & set(facts.split()),
         datetime.now(UTC) if "locked" in facts else None,
     )
-    decision, reasons = decide(
-        list(map(verdict, signatures)), outcome, met_if_genuine, "large" in facts, locked, "unclear" in facts
+    rest = "large" in facts, locked, "unclear" in facts
+    decision, reasons = (
+        decide(list(map(verdict, signatures)), outcome, met_if_genuine, *rest)
+        if signatures
+        else decide_unsigned(None, None, *rest)
     )
     assert [decision, *(reason.code for reason in reasons)] == expected.split()

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from app.services.batches import clearing
-from app.storage.queries import batches
+from app.storage.queries import batch_items
 from tests.rig.caller import codes, ok, refused
 from tests.rig.signatures import clearing_cheque, forgery, genuine, zip_batch, zipped
 from tests.rig.x9 import Cheque, cash_letter
@@ -49,7 +49,7 @@ def test_doubtful_items_land_in_the_review_queue_and_the_exports_follow_their_re
     manifest = "account;image;transaction_id\n" + "".join(f"001;{n}.png;=T{n}\n" for n in range(3))
     data = zipped({"manifest.csv": manifest} | {f"{n}.png": image for n, image in enumerate(images)})
     batch, _ = finished(branch, system.submit(data))
-    [review] = branch.supervisor.read("/reviews", batch_id=batch["id"])["items"]
+    [review] = branch.supervisor.read("/reviews", batch_id=batch["id"], reason="replay")["items"]
     resolution = {"resolution": "reject", "note": "Pasted."}
     ok(branch.supervisor.post(f"/reviews/{review['validation_id']}/resolution", resolution))
 
@@ -67,8 +67,9 @@ def test_a_file_sent_twice_or_a_job_run_twice_is_processed_once(branch, system):
     data = zip_batch([("001", genuine(1, number)) for number in (10, 11)])
     batch = system.submit(data)
     assert branch.supervisor.submit(data)["id"] == batch["id"]
-    clearing.clear(branch.bank.ledger, branch.bank.validate, batch["id"], 1)
-    assert finished(branch, batch)[0] == system.submit(data)
+    clearing.clear(branch.bank.ledger, branch.bank.validate, branch.bank.rehearse, batch["id"], 1)
+    assert not batch["repeated"]
+    assert finished(branch, batch)[0] | {"repeated": True} == system.submit(data)
     assert branch.counts()["validations"] == 2
     assert [event["action"] for event in system.every("/events")].count("batch.finished") == 1
 
@@ -94,15 +95,15 @@ def test_cancelling_keeps_what_is_done_drops_the_rest_and_the_same_file_resumes_
 
 @pytest.mark.parametrize("sent_again", [True, False])
 def test_a_file_cut_off_while_being_stored_is_resumed_or_in_time_given_up(branch, system, monkeypatch, sent_again):
-    data, store = zip_batch([("404", b"x")] * 150), batches.add_items
+    data, store = zip_batch([("404", b"x")] * 150), batch_items.add
 
-    def first_chunk_only(connection, batch_id, cipher, chunk):
+    def first_chunk_only(connection, batch_id, cipher, risk, chunk):
         if 1 not in chunk:
             raise OSError("No space left on device")
-        store(connection, batch_id, cipher, chunk)
+        store(connection, batch_id, cipher, risk, chunk)
 
     with monkeypatch.context() as patch:
-        patch.setattr(batches, "add_items", first_chunk_only)
+        patch.setattr(batch_items, "add", first_chunk_only)
         assert refused(system.upload("/batches", {"file": [data]})) == (503, "storage_unavailable")
     if sent_again:
         system.submit(data)
@@ -130,7 +131,7 @@ def test_a_broken_file_is_refused_whole_and_wrong_totals_are_reported(branch, sy
     ]:
         assert refused(system.upload("/batches", {"file": [data]})) == (422, code)
     assert branch.counts() == before
-    batch = system.submit(letter.replace(b"700001", b"700002"))
+    batch, _ = finished(branch, system.submit(letter.replace(b"700001", b"700002")))
     assert (batch["status"], codes(batch, "findings")) == ("done", ["control_total"])
 
 
