@@ -67,9 +67,10 @@ def nights_of(cleared: Sequence[Cleared], references: int, forged_share: float) 
     decisions = np.array([one.decision for one in cleared])
     pool = Night.of(AtStake(0, one.decision == "accept", one.stake.attention, 1, one.stake.risk) for one in cleared)
     chances = np.where(forged, forged_share / forged.sum(), (1 - forged_share) / (~forged).sum())
+    least, most = np.log(AMOUNTS)
     sums, forged_money = np.zeros((len(SHARES), 4)), 0.0
     for _ in range(NIGHTS):
-        drawn, amounts = rng.choice(len(forged), ITEMS, p=chances), np.exp(rng.uniform(*np.log(AMOUNTS), ITEMS))
+        drawn, amounts = rng.choice(len(forged), ITEMS, p=chances), np.exp(rng.uniform(least, most, ITEMS))
         kinds = pool.accepted[drawn], pool.doubtful[drawn], pool.must_be_seen[drawn]
         night, at_stake = Night(np.arange(ITEMS), *kinds, amounts, amounts * pool.risk[drawn]), amounts * forged[drawn]
         forged_money += at_stake.sum()

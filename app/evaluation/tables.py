@@ -16,13 +16,13 @@ _COLUMNS = {
 
 
 def night_lines(nights: Nights) -> Iterator[str]:
-    yield (
-        f"\nReferences: {nights.references}. Of {nights.genuine} genuine cheques {nights.genuine_accepted:.1%} are accepted "
-        f"and {nights.genuine_rejected:.1%} rejected; of {nights.forged} forged, {nights.forged_accepted:.2%} accepted."
-    )
+    yield f"\nReferences: {nights.references}"
+    yield f"{nights.genuine} genuine: {nights.genuine_accepted:.1%} accepted, {nights.genuine_rejected:.1%} rejected"
+    yield f"{nights.forged} forged: {nights.forged_accepted:.2%} accepted"
     yield "  budget     held   forged money stopped   by risk alone   expected loss        loss"
     for one in nights.budgets:
-        yield f"{one.share:8.1%}{one.held:9.1%}{one.stopped:23.1%}{one.stopped_by_risk:16.1%}{one.expected_loss:16,.0f}{one.loss:12,.0f}"
+        shares = f"{one.share:8.1%}{one.held:9.1%}{one.stopped:23.1%}{one.stopped_by_risk:16.1%}"
+        yield f"{shares}{one.expected_loss:16,.0f}{one.loss:12,.0f}"
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:

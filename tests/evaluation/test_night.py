@@ -22,9 +22,8 @@ def cleared(forged, score):
     return Cleared(forged, verdict.decision, stake_of(found, 1, Policy()))
 
 
-def test_where_scores_are_true_likelihood_ratios_the_forecast_is_what_is_lost(monkeypatch):
-    monkeypatch.setattr(night, "NIGHTS", 40)
-    rng, mean = np.random.default_rng(0), 4.0  # A normal log-likelihood ratio has twice its mean as its variance.
+def test_where_scores_are_true_likelihood_ratios_the_forecast_is_what_is_lost():
+    rng, mean = np.random.default_rng(0), 2.0  # A normal log-likelihood ratio has twice its mean as its variance.
     items = [
         cleared(forged, score)
         for forged in (False, True)
@@ -32,7 +31,7 @@ def test_where_scores_are_true_likelihood_ratios_the_forecast_is_what_is_lost(mo
     ]
     budgets = night.nights_of(items, 4, Policy().risk.forged_share).budgets
     for one in budgets:
-        assert one.expected_loss == pytest.approx(one.loss, rel=0.25)
+        assert one.expected_loss == pytest.approx(one.loss, rel=0.15)
     assert [one.stopped for one in budgets] == sorted(one.stopped for one in budgets)
     assert budgets[4].held == pytest.approx(budgets[4].share)
 

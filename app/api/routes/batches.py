@@ -56,7 +56,7 @@ async def submit_batch(bank: TheBank, actor: BatchRunner, request: Request) -> S
     async with multipart(request, limited(request, MOST_BYTES + (2 << 20)), MOST_BYTES, in_memory=False) as parts:
         if not isinstance(file := parts.get("file"), UploadFile) or len(parts.getlist("file")) > 1:
             raise Invalid("invalid_request", "Send one file.", "file")
-        options = _options(request, parts)
+        options = _options(parts)
         proposed = Proposed(options.policy, await _calibration(parts.get("calibration")))
         # In threads of their own: a long file would hold one that a teller needs.
         source, limiter = io.BufferedReader(file.file, 1 << 16), request.app.state.batch_readers  # type: ignore[type-var]
@@ -65,14 +65,13 @@ async def submit_batch(bank: TheBank, actor: BatchRunner, request: Request) -> S
         )
 
 
-def _options(request: Request, parts: FormData) -> _Options:
-    """From the form or the URL. A `shadow` that was passed over would send the file live."""
-    given = [(name, value) for name, value in parts.multi_items() if name not in ("file", "calibration")]
-    given = [(name, value) for name, value in (*given, *request.query_params.multi_items()) if value != ""]
-    for name, _ in (pair for pair in given if dict(given)[pair[0]] != pair[1]):
-        raise Invalid("invalid_request", "It is given twice, with different values.", name[:200])
+def _options(parts: FormData) -> _Options:
+    """Strictly, as a `shadow` that was passed over would send the file live."""
+    given = {name: value for name, value in parts.items() if name not in ("file", "calibration") and value != ""}
+    for name in (name for name in parts if len(parts.getlist(name)) > 1):
+        raise Invalid("invalid_request", "It is given twice.", name[:200])
     try:
-        return _Options.model_validate(dict(given))
+        return _Options.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
         message = "There is no such field." if first["type"] == "extra_forbidden" else f"{first['msg']}."

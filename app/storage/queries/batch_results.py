@@ -87,7 +87,8 @@ def night(connection: Connection, batch_id: str, in_force: bool = False) -> Nigh
 
 
 def reviews_by_position(connection: Connection, batch_id: str) -> dict[int, str]:
-    return dict(connection.execute(select(*reviews.c["position", "id"]).filter_by(batch_id=batch_id)).tuples().all())
+    rows = connection.execute(select(*reviews.c["position", "id"]).filter_by(batch_id=batch_id))
+    return {row.position: row.id for row in rows}
 
 
 def change(connection: Connection, batch_id: str, positions: Sequence[int], **columns: object) -> None:

@@ -18,4 +18,4 @@ def doubting():
 
 @pytest.fixture
 def doubtful():
-    return lambda *amounts: [("1", genuine(1, 10 + number, 1.0), amount) for number, amount in enumerate(amounts)]
+    return lambda *amounts: [("1", genuine(1, 10 + number), amount) for number, amount in enumerate(amounts)]

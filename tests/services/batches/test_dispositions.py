@@ -190,6 +190,7 @@ def test_a_budget_job_that_dies_half_way_pays_each_item_once(branch, doubting, d
 def test_the_deadline_settles_only_what_the_policy_says_and_never_pays_another_doubt(branch, doubting, doubtful):
     branch.adopt(**doubting, overdue={"doubtful": "pay"})
     batch_id, items = branch.clear(zip_batch([*doubtful("101.00", "102.00"), ("2", genuine(2, 0))]))
+    assert [item["code"] for item in items] == ["doubtful", "doubtful", "replay"]
     branch.teller.contest({"id": items[1]["validation_id"]}, "forged")
     assert [item["disposition"] for item in branch.items(batch_id)] == ["held"] * 3
     branch.wait(hours=25)

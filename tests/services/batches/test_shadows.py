@@ -17,7 +17,7 @@ def judged(items):
 
 def test_a_shadow_leaves_nothing_and_says_what_the_live_batch_then_says(branch, doubting):
     branch.adopt(**doubting, review_budget={"items": 0})
-    images = {"good": genuine(1, 10), "bad": forgery(1), "other": genuine(1, 11), "doubtful": genuine(2, 10, 1.0)}
+    images = {"good": genuine(1, 10), "bad": forgery(1), "other": genuine(1, 11), "doubtful": genuine(2, 10)}
     lines = [
         "1,good,5,USD,1",
         "1,bad,5,USD,2",
@@ -34,7 +34,7 @@ def test_a_shadow_leaves_nothing_and_says_what_the_live_batch_then_says(branch, 
         "batch_items",
         "audit_events",
         "tallies",
-        "api_keys",
+        "api_keys", "jobs",
     }
     assert (list(branch.system.every("/events")), branch.teller.read("/accounts/1/profile")) == before[1:]
     assert branch.auditor.read("/overview")["days"][-1]["held"] == 0
@@ -84,11 +84,11 @@ def test_a_shadow_reports_what_a_proposed_policy_or_calibration_would_change(bra
     )
 
 
-def test_a_test_file_or_a_shadow_asked_for_in_the_url_never_goes_live(branch):
+def test_a_test_file_or_a_shadow_asked_for_wrongly_never_goes_live(branch):
     test = branch.system.submit(cash_letter([Cheque("1/101", 1, clearing_cheque(1))], test=True), shadow="false")
-    in_url = ok(branch.system.upload("/batches?shadow=true", {"file": [zip_batch([("1", genuine(1, 10))])]}))
-    assert refused(branch.system.upload("/batches?shadow=true", {"file": [b"PK"]}, shadow="false"))[0] == 422
-    assert refused(branch.system.upload("/batches?shadwo=true", {"file": [b"PK"]})) == (422, "invalid_request")
+    data = {"file": [zip_batch([("1", genuine(1, 10))])]}
+    for path, fields in (("?shadow=true", {}), ("", {"shadow": ["true", "false"]}), ("", {"shadwo": "true"})):
+        assert refused(branch.system.upload(f"/batches{path}", data, **fields)) == (422, "invalid_request")
     branch.run_jobs()
-    assert (test["shadow"], in_url["shadow"], codes(test, "findings")) == (True, True, ["test_file"])
+    assert (test["shadow"], codes(test, "findings")) == (True, ["test_file"])
     assert (branch.items(test["id"])[0]["outcome"], branch.counts()["validations"]) == ("accept", 0)
