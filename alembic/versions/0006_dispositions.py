@@ -38,6 +38,8 @@ def _add_columns() -> None:
     _add("reviews", sa.Float, "size")
     _add("reviews", sa.Boolean, sampled=sa.false())
     _add("batches", sa.Boolean, shadow=sa.false())
+    _add("batches", Moment, "last_done_at")
+    op.execute("UPDATE batches SET last_done_at = finished_at WHERE status = 'done'")
     _add("batches", Id, "live_id", "proposed_policy")
     _add("batches", sa.Text, "proposed_calibration", "calibration")
     _add("batches", sa.JSON, extra_columns="[]")

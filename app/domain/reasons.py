@@ -42,15 +42,15 @@ class Why(StrEnum):
     traits: Trait
     return_reason: ReturnReason
 
-    def __new__(cls, code: str, at_best: Decision, traits: Trait = Trait.NONE, returned: ReturnReason = "L") -> Self:
+    def __new__(cls, code: str, at_best: Decision, traits: Trait = Trait.NONE, returned: ReturnReason = "S") -> Self:
         why = str.__new__(cls, code)
         why._value_, why.at_best, why.traits, why.return_reason = code, at_best, traits, returned
         return why
 
     # About one signature. Z accuses somebody of forgery, so it is only for one that people have confirmed.
     known_forgery = "known_forgery", "reject", Trait.LEADS | Trait.BEYOND_SCORE, "Z"
-    mismatch = "mismatch", "reject", Trait.LEADS
-    doubtful = "doubtful", "review", Trait.TELLS
+    mismatch = "mismatch", "reject", Trait.LEADS, "L"
+    doubtful = "doubtful", "review", Trait.TELLS, "L"
     match = "match", "accept", Trait.TELLS
     passes_for_two = "passes_for_two", "review", Trait.TELLS | Trait.BEYOND_SCORE
     print_in_reference = "print_in_reference", "review"
@@ -60,7 +60,7 @@ class Why(StrEnum):
     facsimile_over_limit = "facsimile_over_limit", "review", Trait.BEYOND_SCORE, "P"
     # About its history.
     duplicate = "duplicate", "review", Trait.SEEN_BEFORE | Trait.LEADS | Trait.BEYOND_SCORE, "Y"
-    replay = "replay", "review", Trait.SEEN_BEFORE | Trait.BEYOND_SCORE
+    replay = "replay", "review", Trait.SEEN_BEFORE | Trait.BEYOND_SCORE, "L"
     re_presented = "re_presented", "accept", Trait.SEEN_BEFORE
     # About the document.
     signature_missing = "signature_missing", "reject", Trait.NONE, "K"
@@ -70,7 +70,7 @@ class Why(StrEnum):
     mandate_not_met = "mandate_not_met", "review", Trait.TELLS
     mandate_met = "mandate_met", "accept", Trait.TELLS
     unmatched_signature = "unmatched_signature", "review", Trait.TELLS
-    amount_needs_review = "amount_needs_review", "review", Trait.NONE, "S"
+    amount_needs_review = "amount_needs_review", "review"
     lockout = "lockout", "review", Trait.BEYOND_SCORE
 
     def because(self, message: str, subject_id: str | None = None) -> Reason:

@@ -15,7 +15,7 @@ def csv_lines(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> I
     buffer = io.StringIO()
     buffer.write("\ufeff")  # Without it, Excel takes UTF-8 for the local code page.
     writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)
-    for cells in chain([columns], ([_inert(row[column]) for column in columns] for row in rows)):
+    for cells in chain([list(map(_inert, columns))], ([_inert(row[column]) for column in columns] for row in rows)):
         writer.writerow(cells)
         if buffer.tell() > _CHUNK:
             yield buffer.getvalue()

@@ -1,7 +1,7 @@
 """Connections and transactions, alike on SQLite and PostgreSQL. Every wait has a limit.
 
 Rows are locked in one order, or two transactions could wait for each other: a review or its validation,
-the account, signatories by id.
+the account, signatories by id, the batch.
 """
 
 import sqlite3

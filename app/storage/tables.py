@@ -348,6 +348,7 @@ batches = Table(
     Column("total", Integer, nullable=False),
     *(Column(outcome, Integer, nullable=False, default=0) for outcome in ("accept", "review", "reject", "failed")),
     Column("shadow", Boolean, nullable=False, server_default=false()),
+    Column("last_done_at", Moment),  # A retry must not spend the budget again on what was held by then.
     Column("live_id", Id),  # For a shadow: the batch in which the same file has gone live already.
     Column("proposed_policy", Id),
     Column("proposed_calibration", Text),  # Its version.

@@ -51,7 +51,10 @@ def test_the_guides_snippets_run_as_they_stand(server, tmp_path, language, comma
 
 def test_a_generated_client_completes_the_main_job(server, tmp_path, monkeypatch):
     (tmp_path / "openapi.json").write_text(server.http.get("/openapi.json").text)
-    config = {"post_hooks": [], "content_type_overrides": dict.fromkeys(("image/png", "image/jpeg"), "application/octet-stream")}
+    config = {
+        "post_hooks": [],
+        "content_type_overrides": dict.fromkeys(("image/png", "image/jpeg"), "application/octet-stream"),
+    }
     (tmp_path / "config.json").write_text(json.dumps(config))
     options = "--path=openapi.json --config=config.json --meta=none --fail-on-warning"
     tool("openapi-python-client", "generate", *options.split(), folder=tmp_path)

@@ -4,7 +4,9 @@ import { ask, button, choice, empty, field, fill, h, link, loading, money, notic
 import { wholeCheque } from "../pictures.js";
 import { evidence, facts, reasons, whichSignature } from "../verdict.js";
 
-const REASONS = "doubtful mismatch replay duplicate known_forgery signature_missing signature_unclear too_few_signatures mandate_not_met amount_needs_review lockout remotely_created facsimile_over_limit account_not_found";
+const REASONS = `doubtful mismatch replay duplicate re_presented known_forgery passes_for_two signature_missing signature_unclear
+  print_remains writing_unclear too_few_signatures unmatched_signature mandate_not_met amount_needs_review lockout
+  remotely_created facsimile_over_limit account_not_found account_closed bad_on_us other_bank not_a_cheque internal_error`;
 
 export function reviews(batch, signal) {
   const [queue, detail] = [h("ol.queue"), h("div.stack")];
@@ -14,7 +16,7 @@ export function reviews(batch, signal) {
   };
   const overdue = h("input", { type: "checkbox", onchange });
   const [least, most] = [1, 2].map(() => h("input", { inputmode: "decimal", size: 8, onchange }));
-  const reason = select({ "": "Any", ...Object.fromEntries(REASONS.split(" ").map((code) => [code, words(code)])) }, { onchange });
+  const reason = select({ "": "Any", ...Object.fromEntries(REASONS.split(/\s+/).map((code) => [code, words(code)])) }, { onchange });
   let [items, current, shown, held] = [[], 0, null, null];
   let claims = Promise.resolve(); // In order, or a quick reviewer's release could overtake the claim.
 
@@ -64,13 +66,15 @@ export function reviews(batch, signal) {
     const { review, validation } = shown;
     const [note, learn, accepting] = [h("input", { required: true, maxlength: 2000 }), h("input", { type: "checkbox" }), resolution === "accept"];
     const which = validation && whichSignature(validation);
-    const [amount, signers] = [h("input", { inputmode: "decimal" }), h("input")];
+    const [amount, signers, account] = [h("input", { inputmode: "decimal" }), h("input"), h("input")];
     const returned = select({ "": "As suggested", ...RETURN_REASONS });
     const verb = accepting ? "Accept" : "Reject";
     const content = [
       field("Why?", note),
       accepting && validation?.mandate.needs_amount && [notice("warning", validation.mandate.message), field("The amount in that currency", amount)],
       accepting && validation?.results.length > 0 && validation.mandate.missing > 0 && field("Who else has signed?", signers, "Their ids, if you can see a signature that the service missed."),
+      accepting && !review.account_id && field("Its account", account),
+      accepting && !validation && !review.amount && field("Its amount", amount),
       !accepting && field("Return reason", returned),
       validation?.results.length > 0 && choice(`Also propose that the profile learn it as ${accepting ? "genuine" : "a forgery"}`, learn),
       validation?.results.length > 1 && field("Which to learn", which),
@@ -82,6 +86,7 @@ export function reviews(batch, signal) {
         learn: learn.checked,
         result_id: which?.value || null,
         amount: amount.value.trim() || null,
+        account_id: account.value.trim() || null,
         signed_by: signers.value.split(/[\s,]+/).filter(Boolean),
         return_reason: returned.value || null,
       });
@@ -101,6 +106,7 @@ export function reviews(batch, signal) {
   };
   const onKey = (event) => {
     if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+    if (event.target.matches("select, input:not([type=checkbox])")) return;
     event.preventDefault();
     keys[event.key]();
   };

@@ -33,6 +33,10 @@ def by_history(original_id: str | None, earlier: Sequence[Presented], in_batch: 
     return None
 
 
+def paid_in_clearing(own_id: str, presented: Sequence[Presented]) -> Presented | None:
+    return next((one for one in presented if one.paid and one.batch_id and one.id != own_id), None)
+
+
 def with_history(verdict: Verdict, original_id: str | None, earlier: Sequence[Presented], in_batch: bool) -> Verdict:
     if history := by_history(original_id, earlier, in_batch):
         verdict = verdict.held(history[1], history[0])

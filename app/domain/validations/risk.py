@@ -47,7 +47,7 @@ def stake_of(found: Findings, exposure: float, policy: Policy) -> Stake:
         genuine = math.prod(1 - _chance(one, found.method, prior) for one in counted) if counted else 1 - prior
         # Each signature that the mandate did not need was one more try for a forger.
         chance = min(1, (1 - genuine) * (1 + len(found.verdicts) - len(counted)))
-        mismatch = any(one.mismatches and not one.has(Why.facsimile) for one in counted)
+        mismatch = any(one.mismatches and not one.has(Why.facsimile) for one in found.verdicts)
         attention = "always" if mismatch or Why.amount_needs_review in codes else "within_budget"
     if found.decision == "reject":
         attention = "always" if found.in_batch and policy.confirm_returns else "never"

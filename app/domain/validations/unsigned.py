@@ -25,7 +25,11 @@ def as_facsimile(
     return verdict.model_copy(update=news).with_findings(findings)
 
 
-def remotely_created(limit: Limit | None, amount: Decimal | None, currency: str | None) -> tuple[Decision, Reason]:
+def remotely_created(
+    limit: Limit | None, amount: Decimal | None, currency: str | None, numbered: bool
+) -> tuple[Decision, Reason]:
+    if not numbered:
+        return "review", Why.remotely_created.because(f"{_REMOTE}With no number, a duplicate of it could not be told.")
     if limit and limit.covers(amount, currency):
         return "accept", Why.remotely_created.because(f"{_REMOTE}The account pays such cheques up to {limit}.")
     rule = f"pays such cheques only up to {limit}" if limit else "has no rule to pay such cheques"

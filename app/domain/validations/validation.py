@@ -76,6 +76,5 @@ class Validation(Explained):
         code = self.leading_reason.code
         if code == Why.mandate_not_met and self.mandate.decision == "reject":
             return "P" if self.mandate.over_limit else "Q"
-        if code == Why.mandate_not_met and self.mandate.needs_amount:
-            return "S"
-        return Why[code].return_reason if code in Why else "L"
+        codes = code, *(reason.code for reason in self.reasons)
+        return next((Why[one].return_reason for one in codes if one in Why and Why[one].return_reason != "S"), "S")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
@@ -47,6 +48,15 @@ class Overview:
         left, top = max(0, int(cells.x * across)), max(0, int(cells.y * down))
         right, bottom = int((cells.x + cells.width) * across) + 1, int((cells.y + cells.height) * down) + 1
         return Box(left, top, min(right, width) - left, min(bottom, height) - top)
+
+    def over(self, chances: Chances, box: Box, size: tuple[int, int]) -> Chances:
+        """For each pixel of a picture of this width and height, which covers a box of the page."""
+        across, down = box.width / size[0] / self.cell[0], box.height / size[1] / self.cell[1]
+        to_cells = np.array([[across, 0, box.x / self.cell[0] - 0.5], [0, down, box.y / self.cell[1] - 0.5]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return np.asarray(
+            cv2.warpAffine(chances, to_cells, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.float32
+        )
 
     def at(self, chances: Chances, box: Box, shape: tuple[int, ...], ink: NDArray[np.intp]) -> NDArray[np.float32]:
         """The chances at these flat places of a bitmap of this shape, which covers a box of the page."""

@@ -21,6 +21,9 @@ SURROUND = 3  # Cells round a place, for the tails that the locator missed and t
 # The separator is shown a place at a size within these, which are 3 by 1.5 cm and 7 by 2.5 cm at 200 dpi.
 FEWEST_PIXELS, MOST_PIXELS = 28_000, 100_000
 DARK = 0.25
+# Log odds added for the pen. Training shows it far more print across a signature than cheques have; and only the
+# locator sees enough to tell a long stroke or a wide loop from a rule or a ring.
+FOR_THE_PEN, WHERE_UNPRINTED = 0.5, 2.5
 # Shares of a piece of ink. Between them it is two hands' strokes that touch, and is cut where the locator says.
 MOSTLY_OWN, MOSTLY_OTHERS = 0.85, 0.15
 
@@ -45,7 +48,8 @@ def separate(view: Overview, place: Place) -> Handwriting | None:
     scale = math.sqrt(min(max(box.area, min(FEWEST_PIXELS, 4 * box.area)), MOST_PIXELS) / box.area)
     width, height = max(1, round(scale * box.width)), max(1, round(scale * box.height))
     planes = separator_planes(reduced(window.pixels, (width, height)))
-    odds = np.ascontiguousarray(logits("separator", planes)[0, :height, :width])
+    unprinted = view.over(place.own * (1 - view.printed), box, (width, height))
+    odds = logits("separator", planes)[0, :height, :width] + FOR_THE_PEN + WHERE_UNPRINTED * unprinted
     marks = find_marks(window, pen=cv2.resize(odds, (box.width, box.height)) > 0)
     if not marks.bitmap.any() or not (own := _own_ink(view, place, box, Pieces.of(marks.bitmap))).any():
         return None

@@ -24,7 +24,7 @@ def spend_budget(ledger: Ledger, batch_id: str) -> None:
             return
         paid = _paid(batch_results.night(connection, batch_id), batch, proposed_policy(connection, batch) or policy)
         paid_in_force = _paid(batch_results.night(connection, batch_id, in_force=True), batch, policy)
-        review_ids = batch_results.reviews_by_position(connection, batch_id)
+        review_ids = batch_results.reviews_by_position(connection, batch_id, since=batch.last_done_at)
     if batch.shadow:
         for positions, news in ((paid, dict(_WITHIN_BUDGET)), (paid_in_force, {"disposition_in_force": "pay"})):
             for chunk in batched(positions, 1000, strict=False):
@@ -32,7 +32,9 @@ def spend_budget(ledger: Ledger, batch_id: str) -> None:
                     batch_results.change(connection, batch_id, chunk, **news)
     elif policy.review_budget:
         # Keyed, so that nobody outside can tell which will be drawn.
-        released = sorted((review_ids[position] for position in paid), key=lambda one: ledger.cipher.mac(one.encode()))
+        released = sorted(
+            (review_ids[at] for at in paid if at in review_ids), key=lambda one: ledger.cipher.mac(one.encode())
+        )
         sample = released[: share_of(len(released), policy.review_budget.sample_share)]
         release(ledger, released, "budget", "pay", set(sample))
     with ledger.write() as connection:

@@ -26,7 +26,8 @@ def all_judged(ledger: Ledger, connection: Connection, actor: Actor, batch_id: s
 
 
 def finish(ledger: Ledger, connection: Connection, actor: Actor, batch_id: str, status: Status) -> None:
-    batches.set_status(connection, batch_id, status, finished_at=ledger.now())
+    done = {"last_done_at": ledger.now()} if status == "done" else {}
+    batches.set_status(connection, batch_id, status, finished_at=ledger.now(), **done)
     ledger.vault.destroy(connection, key_owner(batch_id))
     # The feed leaves a shadow's out, as a system that follows it would pay what the shadow says.
     shadow = batches.find(connection, batch_id).shadow

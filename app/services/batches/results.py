@@ -38,7 +38,14 @@ def export_items(ledger: Ledger, actor: Actor, batch_id: str, form: Literal["csv
 
 def with_extra_columns(batch: Batch, columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> Iterator[str]:
     """CSV with the manifest's own columns last. One that has a heading of ours gets `manifest_` before it."""
-    headings = {name: f"manifest_{name}" if name.casefold() in columns else name for name in batch.extra_columns}
+    headings: dict[str, str] = {}
+    for name in batch.extra_columns:
+        heading = name
+        while heading.casefold() in (*columns, "extra") or (
+            heading != name and heading in (*batch.extra_columns, *headings.values())
+        ):
+            heading = f"manifest_{heading}"
+        headings[name] = heading
     flat = (row | {heading: row["extra"].get(name) for name, heading in headings.items()} for row in rows)
     return csv_lines([*columns, *headings.values()], flat)
 

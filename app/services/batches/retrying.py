@@ -1,5 +1,6 @@
 """Try a batch's failed items once more."""
 
+from collections.abc import Sequence
 from itertools import batched
 
 from app.domain.batches.batch import Batch
@@ -27,6 +28,7 @@ def retry_failed(ledger: Ledger, actor: Actor, batch_id: str) -> Batch:
     for chunk in batched(failures, _AT_ONCE, strict=False):
         # Each chunk is whole in itself, so a retry that is cut off leaves a batch that still ends.
         with ledger.write() as connection:
+            lock_reviews(ledger, connection, chunk)
             if (status := batches.find(connection, batch_id, lock=True).status) not in ("done", "running"):
                 break
             revived = {
@@ -45,13 +47,19 @@ def retry_failed(ledger: Ledger, actor: Actor, batch_id: str) -> Batch:
         return batches.find(connection, batch_id)
 
 
+def lock_reviews(ledger: Ledger, connection: Connection, failures: Sequence[Failure]) -> None:
+    """Before their batch."""
+    for review_id in sorted(one.review_id for one in failures if one.review_id):
+        reviews.get(connection, review_id, ledger.now(), lock=True)
+
+
 def withdraw(ledger: Ledger, connection: Connection, actor: Actor, failure: Failure, needs_front: bool) -> Sides | None:
     """Take a failed item out of the review queue, and give its images. None if it must stay as it is."""
     review = reviews.get(connection, failure.review_id, ledger.now(), lock=True) if failure.review_id else None
     if review is None:
         return None if needs_front or failure.review_id else Sides(None)
     sides = cheques.read(connection, ledger.vault, review.id)
-    if review.status != "open" or (needs_front and not sides.front):
+    if review.status != "open" or review.claimed_by or (needs_front and not sides.front):
         return None
     reviews.remove(connection, review.id)
     cheques.destroy(connection, ledger.vault, [review.id])

@@ -81,7 +81,9 @@ def final_file(ledger: Ledger, actor: Actor, batch_id: str, form: Literal["csv",
             raise Conflict("batch_not_done", f"The batch is {batch.status}, so not every item has an outcome.")
         found = batch_results.final(connection, batch_id, list(FinalItem.model_fields))
     if awaited := sum(line.awaited for line, _ in found) + batch.total - len(found):
-        raise Conflict("still_held", f"Items still held: {awaited}. The file is final once people have decided them.")
+        contested = sum(line.awaited and row["disposition_cause"] == "contest" for line, row in found)
+        where = f" Of those, {contested} wait for a contest to be approved or declined." if contested else ""
+        raise Conflict("still_held", f"Items still held: {awaited}.{where} The file is final once all are decided.")
     totals, rows = _summed(line for line, _ in found), [row for line, row in found if line.disposition != "held"]
     with ledger.write() as connection:
         ledger.record(

@@ -15,7 +15,7 @@ from app.formats.x9_records import is_cash_letter
 from app.formats.zip_batch import ZipBatch
 from app.imaging.ink import Document
 from app.services.batches.ending import all_judged, key_owner
-from app.services.batches.retrying import withdraw
+from app.services.batches.retrying import lock_reviews, withdraw
 from app.services.batches.shadows import Proposed, as_columns, with_repeats
 from app.storage.ids import new_id
 from app.storage.ledger import Ledger
@@ -57,7 +57,7 @@ def submit_batch(
     if shadow or source.is_test:
         digest = hashlib.sha256(digest + f"shadow {columns}".encode()).digest()
         columns |= {"shadow": True, "live_id": live.id if live else None}
-        if (earlier := _of_file(ledger, digest)) and earlier.status == "done" and shadow:
+        if (earlier := _of_file(ledger, digest)) and earlier.status == "done":
             ledger.apply(lambda connection: batches.set_digest(connection, earlier.id, earlier.id.encode()))
     while (batch := _of_file(ledger, digest)) is None:
         _register(ledger, actor, source, sha256, digest=digest, **columns)
@@ -114,6 +114,7 @@ def _retryable(ledger: Ledger, paying: PayingBank, batch: Batch, source: Source)
 
 def _reopen(ledger: Ledger, actor: Actor, batch_id: str, retried: list[Failure]) -> None:
     with ledger.write(patient=True) as connection:
+        lock_reviews(ledger, connection, retried)
         if batches.find(connection, batch_id, lock=True).status in (("done",) if retried else _STOPPED):
             for failure in retried:
                 if withdraw(ledger, connection, actor, failure, needs_front=False):

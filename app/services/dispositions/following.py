@@ -3,6 +3,7 @@
 from app.domain.batches.batch import return_reason_for
 from app.domain.roles import SCHEDULER, Actor
 from app.domain.validations.disposition import Disposed, dispose
+from app.domain.validations.presentations import paid_in_clearing
 from app.domain.validations.review import Review
 from app.domain.validations.validation import Validation
 from app.domain.validations.vindication import contested
@@ -10,8 +11,6 @@ from app.storage.database import Connection
 from app.storage.ledger import Ledger
 from app.storage.queries import accounts, cheques, dispositions, proposals, reviews, validations
 from app.storage.queries.reviews import StoredReview
-
-CHANGED = "disposition.changed"
 
 
 def lock_item(ledger: Ledger, connection: Connection, validation_id: str) -> StoredReview | None:
@@ -69,7 +68,12 @@ def _of_validation(connection: Connection, validation: Validation, review: Store
     facts = validation.decision, validation.return_reason, review.handling if review else None
     if not (contests := proposals.contests_of(connection, validation.id)):
         return dispose(*facts)
-    return dispose(*facts, contested(validation, accounts.find(connection, validation.account_id), contests))
+    said = contested(validation, accounts.find(connection, validation.account_id), contests)
+    presented = validations.presentations(
+        connection, validation.account_id, validation.transaction_id, *validation.money
+    )
+    paid_since = validation.disposed.disposition != "pay" and paid_in_clearing(validation.id, presented)
+    return dispose(*facts, said._replace(vindicated=None) if paid_since else said)
 
 
 def _announce(
@@ -81,11 +85,13 @@ def _announce(
     before: Disposed,
     after: Disposed,
 ) -> None:
+    # Not in the feed: a cheque of an earlier release was paid or returned long ago.
+    from_upgrade = before.disposition_cause == "contest" and not before.disposed_by
     if (before.disposition, before.return_reason) != (after.disposition, after.return_reason):
         ledger.record(
             connection,
             actor,
-            CHANGED,
+            "disposition.derived" if from_upgrade else "disposition.changed",
             item.account_id,
             item.id,
             **after.model_dump(exclude={"disposed_by"}),

@@ -1,6 +1,6 @@
 """What forbids paying a held item, whatever its signatures look like."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 from app.domain.accounts.account import Account
@@ -8,6 +8,7 @@ from app.domain.accounts.mandate import check_mandate
 from app.domain.errors import Conflict, Invalid
 from app.domain.reasons import Why
 from app.domain.validations.decision import who_signed
+from app.domain.validations.presentations import Presented, paid_in_clearing
 from app.domain.validations.review import Review
 from app.domain.validations.validation import Validation
 from app.storage.database import Connection
@@ -24,10 +25,10 @@ def check_payable(
     """`amount` is the reviewer's, in the mandate's currency, and `seen` those whose signatures they can see."""
     account.check_open()
     presented = validations.presentations(connection, account.id, validation.transaction_id, *validation.money)
-    related = [validation.id, *(one.id for one in presented), *validation.subjects(Why.replay)]
-    for contest_id in proposals.disowned(connection, related).values():
-        message = f"Contest {contest_id} says that this is forged. If it is wrong, decline or reverse it first."
-        raise Conflict("contested_as_forged", message)
+    _check_not_disowned(connection, [validation.id, *(one.id for one in presented), *validation.subjects(Why.replay)])
+    # A reviewer who was told of the repeat may pay it: the first may have bounced.
+    if not validation.subjects(Why.duplicate, Why.re_presented):
+        _check_not_paid(validation.id, presented)
     for sample_id in validation.subjects(Why.known_forgery):
         message = f"This is the known forgery {sample_id}. If it is genuine, that takes a contest and a second person."
         raise Conflict("known_forgery", message)
@@ -36,11 +37,30 @@ def check_payable(
 
 
 def check_failure_payable(connection: Connection, review: Review) -> None:
-    """Nothing of an item that failed was checked, so its reviewer has not been told of a duplicate."""
-    if review.account_id and accounts.exists(connection, review.account_id):
+    """Nothing of an item that failed was checked, so its reviewer has been told of nothing."""
+    if not review.account_id:
+        raise Invalid("account_needed", "Its account could not be read. Give it, to pay the item.", "account_id")
+    if review.amount is None:
+        raise Invalid(
+            "amount_needed", "Its amount is missing, or could not be read. Give it, to pay the item.", "amount"
+        )
+    if accounts.exists(connection, review.account_id):
         accounts.find(connection, review.account_id, lock=True).check_open()
-    cheque = review.account_id or "", review.transaction_id, review.amount, review.currency
-    for paid in (one for one in validations.presentations(connection, *cheque) if one.paid and one.batch_id):
+    presented = validations.presentations(
+        connection, review.account_id, review.transaction_id, review.amount, review.currency
+    )
+    _check_not_disowned(connection, [one.id for one in presented])
+    _check_not_paid(review.id, presented)
+
+
+def _check_not_disowned(connection: Connection, validation_ids: Sequence[str]) -> None:
+    for contest_id in proposals.disowned(connection, validation_ids).values():
+        message = f"Contest {contest_id} says that this is forged. If it is wrong, decline or reverse it first."
+        raise Conflict("contested_as_forged", message)
+
+
+def _check_not_paid(own_id: str, presented: Sequence[Presented]) -> None:
+    if paid := paid_in_clearing(own_id, presented):
         raise Conflict("already_paid", f"This cheque has been paid in batch {paid.batch_id} ({paid.id}).")
 
 

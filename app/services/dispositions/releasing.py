@@ -64,4 +64,4 @@ def _release(
             return
     follow(ledger, connection, SCHEDULER, review, validation, released_by=cause, released_as=to, sampled=sampled)
     if cause == "budget" and not sampled:  # Nobody will look at them.
-        cheques.destroy(connection, ledger.vault, [review_id])
+        cheques.discard(connection, ledger.vault, [review_id])

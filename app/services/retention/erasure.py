@@ -3,8 +3,10 @@
 from datetime import timedelta
 
 from app.domain.errors import Conflict
+from app.domain.proposals import ProposalFilter
 from app.domain.roles import SCHEDULER, Actor
 from app.services.approvals.four_eyes import settle
+from app.services.dispositions.following import lock_item
 from app.storage.database import Connection
 from app.storage.ledger import Ledger
 from app.storage.profiles.gallery import ERASED, PROFILE_CHANGED, Gallery
@@ -64,6 +66,11 @@ def purge(ledger: Ledger) -> None:
 
 
 def _erase(ledger: Ledger, connection: Connection, actor: Actor, signatory_id: str) -> None:
+    pending = ProposalFilter(status="pending", signatory_id=signatory_id, limit=500)
+    for validation_id in sorted(
+        {one.validation_id or "" for one in proposals.page(connection, "contest", pending).items}
+    ):
+        lock_item(ledger, connection, validation_id)
     # Their look-alikes' rows change too, and are locked in the order that a validation locks them.
     signatories.among(connection, [signatory_id, *signatories.look_alikes_of(connection, signatory_id)], lock=True)
     signatory = signatories.find(connection, signatory_id)
@@ -80,7 +87,7 @@ def _erase(ledger: Ledger, connection: Connection, actor: Actor, signatory_id: s
         ledger.record(connection, actor, PROFILE_CHANGED, subject_id=holder_id, cause="erasure")
     if holder_ids:
         ledger.jobs.enqueue(connection, "upkeep")
-    cheques.destroy(connection, ledger.vault, cheques.possibly_signed_by(connection, signatory_id))
+    cheques.discard(connection, ledger.vault, cheques.possibly_signed_by(connection, signatory_id))
     signatories.erase(connection, signatory, ledger.now())
     ledger.vault.destroy(connection, signatory_id)
     ledger.jobs.enqueue(connection, "purge")

@@ -20,7 +20,8 @@ from app.services.reviews.queue import UNCLAIMED, in_hand
 from app.services.validation.lockouts import forgive
 from app.storage.database import Connection
 from app.storage.ledger import Ledger
-from app.storage.queries import accounts, batches, validations
+from app.storage.queries import accounts, batch_results, batches, reviews, validations
+from app.storage.queries.reviews import StoredReview
 
 
 class Resolution(Strict):
@@ -32,6 +33,7 @@ class Resolution(Strict):
         None,
         description="In the mandate's currency. Needed to accept an item whose own amount is missing or in another.",
     )
+    account_id: Identifier | None = Field(None, description="Needed to accept an item whose account is unreadable.")
     signed_by: list[Identifier] = Field(
         [],
         max_length=MOST_SIGNATORIES,
@@ -51,6 +53,7 @@ def resolve_review(ledger: Ledger, rule: LockoutRule, actor: Actor, review_id: s
         if review.validation_id:
             _judge(ledger, connection, rule, actor, validation := validations.find(connection, review_id), request)
         else:
+            review = _completed(connection, review, request)
             _judge_failure(ledger, connection, actor, review, request)
         news = {"resolution": request.resolution, "note": request.note, "chosen_reason": request.return_reason}
         resolved = {"resolved_by": actor.person, "resolved_at": ledger.now()}
@@ -83,6 +86,20 @@ def _judge(
     if request.resolution == "accept":
         check_payable(connection, account, validation, request.amount, request.signed_by)
         forgive(ledger, connection, rule, actor, account, validation)
+
+
+def _completed(connection: Connection, review: StoredReview, request: Resolution) -> StoredReview:
+    """With what the reviewer can read of a failed item and the service could not, for the final file."""
+    read = {}
+    if request.account_id and not review.account_id:
+        read["account_id"] = request.account_id
+    if request.amount is not None and review.amount is None:
+        read["amount"] = f"{request.amount:f}"
+    if not read:
+        return review
+    batch_results.change(connection, review.batch_id or "", [review.position or 0], **read)
+    reviews.change(connection, review, **read, **({"size": float(read["amount"])} if "amount" in read else {}))
+    return reviews.find(connection, review.id, review.created_at)
 
 
 def _judge_failure(ledger: Ledger, connection: Connection, actor: Actor, review: Review, request: Resolution) -> None:

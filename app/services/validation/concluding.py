@@ -42,15 +42,16 @@ def conclude(
     )
     locked = locked_until([account.lockout, *(snapshot.signatories[one].lockout for one in signed)], now, rule)
     needs_person, payable = policy.needs_person(*presented.money), if_genuine.decision == "accept"
-    history = [
-        hold for ink in [one.original_id for one in judged] or [None] if (hold := by_history(ink, earlier, in_batch))
-    ]
+    inks = [_first_showing(one, earlier) for one in judged or [None]]
+    history = [hold for ink in inks if (hold := by_history(ink, earlier, in_batch))]
     if results:
         decision, reasons = decide(results, mandate, payable, needs_person, locked, unclear)
     else:
         agreed = None
         if presented.remotely_created:
-            agreed = remotely_created(account.arrangements.remotely_created, *presented.money)
+            agreed = remotely_created(
+                account.arrangements.remotely_created, *presented.money, bool(presented.transaction_id)
+            )
             mandate = MandateOutcome(version=version, decision=agreed[0], rule=None, message=agreed[1].message)
             payable = agreed[0] == "accept"
         decision, reasons = decide_unsigned(agreed, next(iter(history), None), needs_person, locked, unclear)
@@ -88,9 +89,14 @@ def conclude(
     return validation
 
 
+def _first_showing(one: Judged | None, earlier: Sequence[Presented]) -> str | None:
+    """A stamp, or no signature at all, is the same on every presentation of a cheque."""
+    return one.original_id if one and not one.stamp_id else next((other.id for other in earlier), None)
+
+
 def _result(one: Judged, earlier: Sequence[Presented], in_batch: bool) -> Result:
     return Result(
-        **dict(with_history(one.verdict, one.original_id, earlier, in_batch)),
+        **dict(with_history(one.verdict, _first_showing(one, earlier), earlier, in_batch)),
         **dict(place_of(one.found)),
         id=new_id("res"),
         image=one.image,

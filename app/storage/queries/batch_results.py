@@ -1,6 +1,7 @@
 """What became of a batch's items."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, case, func, select, tuple_, update
@@ -86,9 +87,12 @@ def night(connection: Connection, batch_id: str, in_force: bool = False) -> Nigh
     return Night.of(AtStake(*row) for row in connection.execute(query))
 
 
-def reviews_by_position(connection: Connection, batch_id: str) -> dict[int, str]:
-    rows = connection.execute(select(*reviews.c["position", "id"]).filter_by(batch_id=batch_id))
-    return {row.position: row.id for row in rows}
+def reviews_by_position(connection: Connection, batch_id: str, since: datetime | None) -> dict[int, str]:
+    query = select(*reviews.c["position", "id"]).filter_by(batch_id=batch_id)
+    return {
+        row.position: row.id
+        for row in connection.execute(query.where(reviews.c.created_at > since) if since else query)
+    }
 
 
 def change(connection: Connection, batch_id: str, positions: Sequence[int], **columns: object) -> None:

@@ -18,6 +18,7 @@ _BRIEF = select(*(column for column in batches.c if column is not batches.c.cali
 
 class StoredBatch(Batch):
     live_id: str | None
+    last_done_at: datetime | None
 
 
 def add(connection: Connection, findings: Sequence[Reason], **columns: Any) -> bool:

@@ -12,6 +12,15 @@ from app.storage.vault import Cipher, Vault
 
 _INSERT = insert(kept_cheques)
 _SETTLE = update(kept_cheques).where(kept_cheques.c.id == bindparam("row"))
+_ON_HOLD = (
+    exists()
+    .where(
+        authorities.c.account_id == kept_cheques.c.account_id,
+        authorities.c.signatory_id == signatories.c.id,
+        signatories.c.legal_hold,
+    )
+    .correlate(kept_cheques)
+)
 _SIDES: tuple[Side, ...] = ("front", "back")
 
 
@@ -49,13 +58,7 @@ def set_settled(connection: Connection, review_id: str, at: datetime | None) -> 
 
 
 def settled_before(connection: Connection, moment: datetime, most: int) -> Sequence[str]:
-    """Unless one of the account's people is under a legal hold."""
-    on_hold = exists().where(
-        authorities.c.account_id == kept_cheques.c.account_id,
-        authorities.c.signatory_id == signatories.c.id,
-        signatories.c.legal_hold,
-    )
-    expired = select(kept_cheques.c.id).where(kept_cheques.c.settled_at <= moment, ~on_hold)
+    expired = select(kept_cheques.c.id).where(kept_cheques.c.settled_at <= moment, ~_ON_HOLD)
     return connection.scalars(expired.limit(most)).all()
 
 
@@ -69,6 +72,13 @@ def possibly_signed_by(connection: Connection, signatory_id: str) -> Sequence[st
     )
     in_time = or_(authorities.c.ends_at.is_(None), authorities.c.ends_at >= kept_cheques.c.kept_at, ~taken_over)
     return connection.scalars(theirs.where(authorities.c.signatory_id == signatory_id, in_time)).all()
+
+
+def discard(connection: Connection, vault: Vault, review_ids: Sequence[str]) -> None:
+    """Unless one of the account's people is under a legal hold. They then go some time after it is lifted."""
+    for review_id in review_ids:
+        if connection.execute(delete(kept_cheques).filter_by(id=review_id).where(~_ON_HOLD)).rowcount:
+            vault.destroy(connection, _key_owner(review_id))
 
 
 def destroy(connection: Connection, vault: Vault, review_ids: Sequence[str]) -> None:

@@ -289,9 +289,52 @@ def test_a_reviewer_can_name_a_signature_that_was_missed_and_cannot_pay_a_known_
 
 
 def test_a_manifests_own_columns_pass_through_as_text(branch):
-    manifest = "account,image,Serial No,Payee,risk,Payee\n1,a.png,0042,=cmd(),high,B\n"
+    manifest = "account,image,Serial No,Payee,risk,Payee,=x\n1,a.png,0042,=cmd(),high,B,\n"
     batch_id, [item] = branch.clear(zipped({"manifest.csv": manifest, "a.png": genuine(1, 10)}))
     assert (item["serial_number"], item["transaction_id"]) == ("0042", "42")
     assert item["extra"] == {"Payee": "=cmd()", "risk": "high", "Payee (6)": "B"}
     [exported], [final] = (rows(branch.system.get(f"/batches/{batch_id}/{what}")) for what in ("export", "final"))
     assert (exported["Payee"], exported["manifest_risk"], final["Payee (6)"]) == ("'=cmd()", "high", "B")
+    assert "'=x" in final
+
+
+def test_a_cheque_that_was_paid_in_another_presentation_is_not_paid_by_the_deadline_or_a_contest(branch, doubting):
+    branch.adopt(**doubting, overdue={"doubtful": "pay"})
+    first_id, firsts = branch.clear(zip_batch([("1", genuine(1, 10), "101.00"), ("2", genuine(5, 0))]))
+    ok(branch.resolve(firsts[1]["review_id"], "reject"))
+    for duplicate in branch.clear(zip_batch([("1", genuine(1, 11), "101.00"), ("2", genuine(2, 10))]))[1]:
+        ok(branch.resolve(duplicate["review_id"], "accept"))
+    branch.teach({"id": firsts[1]["validation_id"]}, "genuine")
+    branch.wait(hours=25)
+    branch.upkeep()
+    assert [item["disposition"] for item in branch.items(first_id)] == ["held", "return"]
+    assert refused(branch.resolve(firsts[0]["review_id"], "accept")) == (409, "already_paid")
+
+
+def test_a_failed_item_is_paid_only_with_an_account_and_an_amount_and_never_if_disowned(branch):
+    branch.teach(
+        branch.teller.validate("1", genuine(1, 10), transaction_id="T0", amount="10", currency="USD"), "forged"
+    )
+    batch_id, [disowned, unread] = branch.clear(zip_batch([("1", b"torn"), ("?", b"torn", "1.250")]))
+    assert refused(branch.resolve(disowned["review_id"], "accept")) == (409, "contested_as_forged")
+    assert refused(branch.resolve(unread["review_id"], "accept")) == (422, "account_needed")
+    assert refused(branch.resolve(unread["review_id"], "accept", account_id="2")) == (422, "amount_needed")
+    ok(branch.resolve(unread["review_id"], "accept", account_id="2", amount="1250.00"))
+    assert [branch.items(batch_id)[1][name] for name in ("account_id", "amount")] == ["2", "1250.00"]
+
+
+def test_a_retry_does_not_spend_a_budget_on_what_was_held_before(branch, doubting, doubtful):
+    branch.adopt(**doubting)
+    batch_id, _ = branch.clear(zip_batch([*doubtful("9000.00"), ("404", genuine(3, 0))]))
+    branch.adopt(**doubting, review_budget={"items": 0})
+    ok(branch.system.post(f"/batches/{batch_id}/retry"))
+    branch.run_jobs()
+    assert [item["disposition"] for item in branch.items(batch_id)] == ["held", "held"]
+
+
+def test_an_extra_signature_that_is_rejected_is_never_paid_without_a_person(branch):
+    branch.adopt(overdue={"doubtful": "pay"})
+    both = branch.teller.validate("1", genuine(1, 10), genuine(5, 0))
+    branch.wait(hours=25)
+    branch.upkeep()
+    assert branch.teller.read(f"/validations/{both['id']}")["disposition"] == "held"

@@ -34,7 +34,8 @@ def test_a_shadow_leaves_nothing_and_says_what_the_live_batch_then_says(branch, 
         "batch_items",
         "audit_events",
         "tallies",
-        "api_keys", "jobs",
+        "api_keys",
+        "jobs",
     }
     assert (list(branch.system.every("/events")), branch.teller.read("/accounts/1/profile")) == before[1:]
     assert branch.auditor.read("/overview")["days"][-1]["held"] == 0
