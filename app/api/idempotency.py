@@ -36,7 +36,9 @@ async def run_once[T](
         return await bank.pool.run(work, nothing_more)
 
     def keyed() -> T:
-        payload = json.dumps([type(form).__name__, target, dict(form)], default=_stand_in).encode()
+        # A flag that is off is left out, so that a retry matches what a release without that flag has stored.
+        fields = {name: value for name, value in form if value is not False}
+        payload = json.dumps([type(form).__name__, target, fields], default=_stand_in).encode()
         return bank.idempotency.once(actor, key, payload, work, read)
 
     return await bank.pool.run(keyed)

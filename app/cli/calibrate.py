@@ -1,6 +1,5 @@
 """Fit the score and its thresholds to labelled signatures."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
@@ -52,8 +51,6 @@ def calibrate(
 
     if not (roots or outcomes):
         fail("Name a folder of labelled signatures, or give --outcomes, or both.")
-    if math.isnan(false_accept_rate + false_reject_rate):
-        fail("The rates must be numbers.")
     for path in (output, report, vocabulary):
         if path and not path.parent.is_dir():
             fail(f"{path} cannot be written: there is no folder {path.parent}.")

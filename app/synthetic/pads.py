@@ -8,6 +8,7 @@ from app.synthetic.signatures import Path, Signer
 
 SAMPLING = 10  # Milliseconds.
 LETTER_HEIGHT = 24  # Pad pixels.
+_UNSTEADY = 0.11  # Letter heights. Glass is slippery.
 _TURN, _LIFT = 7.0, 140.0  # Milliseconds from one point of a curve to the next, and between strokes.
 
 
@@ -33,6 +34,7 @@ def _traced(curves: list[Path], habit: np.random.Generator, today: np.random.Gen
         pace, pressure = (_wandering(len(curve), habit) + 0.2 * _wandering(len(curve), today) for _ in range(2))
         times = now + np.cumsum(slowness * _TURN * np.exp(0.3 * pace))
         instants = np.arange(times[0], times[-1], SAMPLING)
+        curve = curve + _UNSTEADY * np.column_stack([_wandering(len(curve), today) for _ in range(2)])
         recorded = *(curve * (LETTER_HEIGHT, -LETTER_HEIGHT)).T, times, (0.5 + 0.15 * pressure).clip(0.05, 1)
         strokes.append(np.column_stack([np.interp(instants, times, values) for values in recorded]))
         now = times[-1] + slowness * _LIFT * today.uniform(0.8, 1.2)

@@ -118,8 +118,8 @@ def test_bad_input_is_refused_with_the_cause(folder, tmp_path, monkeypatch):
         (["calibrate", "empty"], 1, "holds no writers"),
         (["calibrate", "--outcomes"], 1, "There is no installation"),
         (["calibrate", odd], 1, "too little to calibrate on"),
-        (["calibrate", odd, "--false-accept-rate", 5], 2, "not in the range"),
-        (["calibrate", odd, "--false-accept-rate", "nan"], 1, "must be numbers"),
+        (["calibrate", odd, "--false-accept-rate", 5], 2, "0.2"),
+        (["calibrate", odd, "--false-accept-rate", "nan"], 2, "--false-accept-rate"),
         (["calibrate", odd, "--output", "nowhere/file"], 1, "there is no folder nowhere"),
     ]:
         assert cause in countersign(*arguments, status=status)

@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import zipfile
+from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from sqlalchemy import select
 
 from app.matching.calibration import load_calibration
 from app.settings import Settings
+from app.domain.roles import SCHEDULER
+from app.services.dispositions.following import follow_contests
 from app.storage.audit_log import Checkpoint
 from app.storage.queries.images import RECIPE
 from app.storage.tables import images
@@ -74,7 +77,8 @@ def branch(start, released):
 
 def test_every_record_reads_as_it_did_and_the_audit_chain_verifies(branch, released):
     for path, then in released["answers"].items():
-        assert as_it_was(ok(branch.admin.request("GET", path)), then) == then, path
+        now = branch.admin.request("GET", "/reviews?order=deadline" if path == "/reviews" else path)
+        assert as_it_was(ok(now), then) == then, path
     for validation in branch.admin.every("/accounts/sole/validations"):
         assert branch.admin.get(f"/validations/{validation['id']}/dispute").text.count("data:image/png") == 5
     branch.upkeep()
@@ -138,3 +142,19 @@ def test_the_calibration_file_keeps_its_thresholds_and_takes_the_shipped_ones_fo
     assert calibration.ladder("timing") == load_calibration().ladder("timing")
     assert (calibration.tier(4).usual_score, calibration.tier(4).fusion.smoothness_weight) == (None, 0)
     assert calibration.thresholds(4) == pytest.approx((2.83, -4.86), abs=0.01)
+
+
+def test_what_was_decided_gets_its_disposition_and_the_feed_hears_nothing_of_it(branch):
+    heard = list(branch.admin.every("/events"))
+    branch.upkeep()
+    accounts = [account["account_id"] for account in branch.admin.every("/accounts")]
+    validations = [one for account in accounts for one in branch.admin.every(f"/accounts/{account}/validations")]
+    for one in validations:
+        with branch.bank.ledger.write() as connection:
+            follow_contests(branch.bank.ledger, connection, SCHEDULER, one["id"])
+        assert branch.admin.read(f"/validations/{one['id']}")["disposition"] == one["disposition"]
+        assert one["disposition_cause"] != "contest" or one["disposed_by"]
+    days, dispositions = branch.admin.read("/overview")["days"], Counter(one["disposition"] for one in validations)
+    dispositions["held"] += sum(not review["validation_id"] for review in branch.admin.every("/reviews"))
+    assert {name: sum(day[name] for day in days) for name in ("pay", "held", "return")} == dispositions
+    assert "disposition.changed" not in {event["action"] for event in list(branch.admin.every("/events"))[len(heard) :]}

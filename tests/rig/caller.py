@@ -21,6 +21,11 @@ def codes(answer, field="reasons"):
     return [reason["code"] for reason in answer[field]]
 
 
+def paid_by(cause):
+    """All that changes in a validation when the supervisor lets it be paid."""
+    return {"disposition": "pay", "disposition_cause": cause, "disposed_by": "supervisor", "return_reason": None}
+
+
 class Caller:
     """The methods named for HTTP give the raw reply; the others expect success and give its JSON."""
 

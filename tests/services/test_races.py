@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import select
 
 from app.domain.roles import SCHEDULER
-from app.services.validation import validate as validating
+from app.services.validation import examining
 from app.storage.tables import images
 from tests.rig.caller import codes, ok, refused
 from tests.rig.retouching import retouched
@@ -33,15 +33,15 @@ def meanwhile(monkeypatch):
     """Do something after a validation has judged its signature, and before it writes."""
 
     def arrange(interruption):
-        judge = validating.judge_signatures
+        judge = examining.judge_signatures
 
         def interrupted(*arguments):
             judged = judge(*arguments)
-            monkeypatch.setattr(validating, "judge_signatures", judge)
+            monkeypatch.setattr(examining, "judge_signatures", judge)
             interruption()
             return judged
 
-        monkeypatch.setattr(validating, "judge_signatures", interrupted)
+        monkeypatch.setattr(examining, "judge_signatures", interrupted)
 
     return arrange
 

@@ -42,7 +42,7 @@ def conclude(
     )
     locked = locked_until([account.lockout, *(snapshot.signatories[one].lockout for one in signed)], now, rule)
     needs_person, payable = policy.needs_person(*presented.money), if_genuine.decision == "accept"
-    inks = [_first_showing(one, earlier) for one in judged or [None]]
+    inks = [_first_showing(one, earlier) for one in judged] or [_first_showing(None, earlier)]
     history = [hold for ink in inks if (hold := by_history(ink, earlier, in_batch))]
     if results:
         decision, reasons = decide(results, mandate, payable, needs_person, locked, unclear)

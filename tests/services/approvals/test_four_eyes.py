@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rig.caller import codes, ok, refused
+from tests.rig.caller import codes, ok, paid_by, refused
 from tests.rig.signatures import forgery, genuine
 
 
@@ -30,7 +30,7 @@ def test_a_signature_confirmed_as_genuine_is_not_rejected_again(branch, account)
     after = branch.teller.validate("A", changed)
     assert (after["decision"], codes(after)[0]) == ("review", "replay")
     assert branch.teller.validate("A", genuine(1, 11, drift=3))["score"] > before["score"]
-    assert branch.teller.read(f"/validations/{before['id']}") == before
+    assert branch.teller.read(f"/validations/{before['id']}") == before | paid_by("contest")
 
 
 def test_a_signature_confirmed_as_forged_is_rejected_until_that_contest_is_reversed(branch, account):

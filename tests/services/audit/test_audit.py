@@ -29,7 +29,9 @@ def test_changes_decisions_and_views_of_images_are_logged_with_their_actor(branc
         ("image.viewed", "auditor"),
         ("image.viewed", "teller"),
         ("contest.proposed", "teller"),
+        ("disposition.changed", "teller"),
         ("contest.approved", "supervisor"),
+        ("disposition.changed", "supervisor"),
     ]
     assert "image.viewed" not in {event["action"] for event in branch.system.every("/events")}
 
@@ -103,7 +105,7 @@ def test_the_overview_and_the_metrics_count_decisions_and_confirmed_errors(branc
     branch.teach(validation, "forged")
     overview = branch.supervisor.read("/overview", days=2)
     totals = {name: sum(day[name] for day in overview["days"]) for name in overview["days"][0].keys() - {"day"}}
-    assert totals == {"accept": 1, "review": 1, "reject": 1, "false_accept": 1, "false_reject": 0}
+    assert {name: total for name, total in totals.items() if total} == {"accept": 1, "review": 1, "reject": 1, "false_accept": 1, "held": 1, "return": 2}
     metrics = branch.http.get("/metrics", headers={"Authorization": f"Bearer {branch.system.key}"}).text
     assert 'countersign_decisions_total{decision="reject"} 1.0' in metrics
     assert 'countersign_queue_depth{queue="reviews"} 1.0' in metrics

@@ -1,6 +1,19 @@
+import json
+
 import pytest
 
+from app.matching.calibration import SHIPPED
 from tests.rig.signatures import genuine
+
+
+@pytest.fixture
+def branch(start, tmp_path):
+    """With a calibration under which any stricter rate is out of every signature's reach."""
+    calibration = json.loads(SHIPPED.read_text())
+    for tier in calibration["tiers"]:
+        tier["tail"] = 100
+    (tmp_path / "calibration.json").write_text(json.dumps(calibration))
+    return start(calibration_file=tmp_path / "calibration.json")
 
 
 @pytest.fixture
@@ -13,7 +26,7 @@ def accounts(branch):
 @pytest.fixture
 def doubting():
     """A policy under which every genuine signature above 100 USD is merely doubtful."""
-    return {"amounts": {"USD": {"stricter": [{"above": "100", "false_accept_rate": 1e-6}]}}}
+    return {"amounts": {"USD": {"stricter": [{"above": "100", "false_accept_rate": 0.001}]}}}
 
 
 @pytest.fixture

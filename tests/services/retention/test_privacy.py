@@ -152,10 +152,10 @@ def test_it_starts_after_a_crash_in_the_middle_of_a_rotation(start, branch, vali
 def test_a_batch_file_is_encrypted_on_its_way_through_the_disk(branch, validation, monkeypatch):
     image, spooled, submit = genuine(1, 11), [], branch.bank.submit_batch
 
-    def spying(actor, file, document):
+    def spying(actor, file, *options):
         file.raw._file.seek(0)
         spooled.append(file.raw._file.read())
-        return submit(actor, file, document)
+        return submit(actor, file, *options)
 
     monkeypatch.setattr(branch.bank, "submit_batch", spying)
     data = zip_batch([("A", image)])

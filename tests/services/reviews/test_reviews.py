@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rig.caller import ok, refused
+from tests.rig.caller import ok, paid_by, refused
 from tests.rig.signatures import genuine
 
 
@@ -45,7 +45,7 @@ def test_a_resolution_records_who_and_why_and_leaves_the_validation_as_it_was(br
     resolved = ok(branch.supervisor.post(path, {"resolution": "accept", "note": "Called them."}))
     assert (resolved["resolved_by"], resolved["note"], resolved["contest_id"]) == ("supervisor", "Called them.", None)
     assert refused(branch.admin.post(path, {"resolution": "reject", "note": "No."})) == (409, "already_resolved")
-    assert branch.teller.read(f"/validations/{doubtful['id']}") == doubtful
+    assert branch.teller.read(f"/validations/{doubtful['id']}") == doubtful | paid_by("reviewer")
     assert (queue(branch.supervisor), queue(branch.supervisor, status="resolved")) == ([], [doubtful["id"]])
     last = list(branch.system.every("/events"))[-1]
     assert (last["action"], last["subject_id"]) == ("review.resolved", doubtful["id"])

@@ -191,7 +191,7 @@ def test_during_a_lockout_only_a_reviewer_learns_how_close_a_try_came(branch, me
     ]
 
 
-@pytest.mark.parametrize("rates", [[0.05], [0.007], [0.001, 0.002]])
+@pytest.mark.parametrize("rates", [[0.05], [0.01], [0.001, 0.002]])
 def test_a_stricter_rate_that_would_do_nothing_is_refused(branch, rates):
     bands = [{"above": str(100 * number), "false_accept_rate": rate} for number, rate in enumerate(rates)]
     reply = branch.admin.post("/policy", {"policy": {"amounts": {"USD": {"stricter": bands}}}})
