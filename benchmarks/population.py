@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 
 from sqlalchemy import insert, select, text, update
 
@@ -75,6 +76,21 @@ def add_validations(bank, like, count, signer):
     _insert(bank, rows, count)
     with bank.ledger.database.write() as connection:
         connection.execute(update(tables.signatories).filter_by(id=enrolled.id), {"presented": count + 1})
+
+
+def add_held_items(bank, count):
+    """Copies of the one batch item that is held, with other amounts."""
+    rng = random.Random(0)
+    with bank.ledger.database.read() as connection:
+        review, item = _first(connection, tables.reviews), _first(connection, tables.batch_items)
+
+    def rows(_, number):
+        name, amount = new_id("itm"), round(50 * 100 ** rng.random(), 2)
+        own = {"position": number + 2, "amount": f"{amount:.2f}", "risk": amount * rng.random()}
+        yield tables.reviews, review | own | {"id": name, "size": amount}
+        yield tables.batch_items, item | own | {"review_id": name, "exposure": amount}
+
+    _insert(bank, rows, count - 1)
 
 
 def add_to_gallery(bank, codes):

@@ -4,6 +4,10 @@ import re
 from collections import defaultdict
 from contextlib import contextmanager
 
+from app.imaging.files.pad import write_strokes
+from app.matching.calibration import SHIPPED
+from app.synthetic.pads import signed
+from app.synthetic.signatures import Signer
 from benchmarks.bench import bank_of, median, read, row, table, wait_for_jobs
 from benchmarks.population import add_accounts, add_validations
 from tests.rig.caller import ok
@@ -46,6 +50,7 @@ def visit(maker, checker, number, writer):
         (f"/contests/{contest['id']}/reversal", None),
         (f"/samples/{pasted['results'][0]['nearest_sample_id']}/retirement", None),
         (f"/accounts/{name}/mandates", {"mandate": mandate}),
+        (f"/accounts/{name}/remotely-created", {"limit": None}),
         ("/policy", {"policy": {}}),
     ]:
         ok(checker.post(f"/changes/{ok(maker.post(path, body))['id']}/decline"))
@@ -55,17 +60,32 @@ def visit(maker, checker, number, writer):
     maker.post(f"/samples/{odd}/confirmation")
     batch = maker.submit(zip_batch([("nobody", image)] * 50))["id"]
     maker.post(f"/batches/{batch}/cancellation")
+    with maker.http.untimed():
+        small = maker.submit(zip_batch([(name, writer.genuine[1].read_bytes())]))["id"]
+        proposed = {"file": [zip_batch([(name, image)])], "calibration": [SHIPPED.read_bytes()]}
+        shadow = ok(maker.upload("/batches", proposed, shadow="true"))["id"]
+        wait_for_jobs(maker)
+        [held] = maker.read(f"/batches/{small}/items")["items"]
+        ok(checker.post(f"/reviews/{held['review_id']}/resolution", {"resolution": "reject", "note": "Pasted."}))
+        hand = Signer(2000 + number)
+        ok(maker.upload("/accounts", {"references": [write_strokes(signed(hand, 0))]}, account_id=f"pad-{number}"))
+        timed = maker.validate(f"pad-{number}", write_strokes(signed(hand, 1)))["results"][0]["id"]
+    ok(maker.post(f"/batches/{small}/retry"))
+    limit = {"up_to": "100", "currency": "USD"}
+    checker.approve(ok(maker.upload(f"/accounts/{name}/facsimiles", {"image": [genuine(3, number)]}, **limit)))
+    ok(maker.request("DELETE", f"/accounts/{name}/facsimiles/{maker.read(f'/accounts/{name}')['facsimiles'][0]['id']}"))
     ok(maker.request("DELETE", f"/keys/{ok(maker.post('/keys', {'person': name, 'role': 'teller'}))['id']}"))
     ok(maker.request("DELETE", "/accounts/busy/lockout"))
     wait_for_jobs(maker)
 
-    for (
-        path
-    ) in f"""me keys policy overview events audit audit/checkpoint audit/export?account_id={name} contests changes
+    paths = f"""me keys policy overview events audit audit/checkpoint audit/export?account_id={name} contests changes
         accounts accounts/busy accounts/busy/profile accounts/busy/validations signatories signatories/P1
         signatories/P1/samples validations/{validation["id"]} validations/{validation["id"]}/dispute {review[1:]}
         images/{result} images/{result}/overlay contests/{contest["id"]} changes/{change["id"]}
-        batches batches/{batch} batches/{batch}/items batches/{batch}/export ../healthz ../readyz""".split():
+        batches batches/{batch} batches/{batch}/items batches/{batch}/export ../healthz ../readyz
+        batches/{small}/totals batches/{small}/forecast batches/{small}/final batches/{shadow}/changes
+        reviews/{held["review_id"]}/images/front images/{timed}/speed"""
+    for path in paths.split():
         maker.request("GET", f"/{path}").raise_for_status()
     ok(maker.post(f"/accounts/{name}/closure"))
     ok(maker.post(f"/signatories/{name}/erasure"))

@@ -8,10 +8,15 @@ DIR holds <writer>/{genuine,forged}/ folders, at any depth.
 import argparse
 from pathlib import Path
 
-from benchmarks import commands, routes, validation
+from benchmarks import commands, queue, routes, validation
 from benchmarks.bench import DATABASES, Site, writers_in
 
-PARTS = {"validation": validation.measure, "routes": routes.measure, "commands": commands.measure}
+PARTS = {
+    "validation": validation.measure,
+    "routes": routes.measure,
+    "queue": queue.measure,
+    "commands": commands.measure,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -2,8 +2,11 @@ import csv
 
 import pytest
 
+from app.imaging.files.pad import write_strokes
 from app.matching.manhattan import distance
 from app.settings import Settings
+from app.synthetic.pads import signed
+from app.synthetic.signatures import Signer
 from tests.rig.branch import open_branch
 from tests.rig.caller import ok
 from tests.rig.signatures import card, forgery, genuine, zipped
@@ -106,3 +109,22 @@ def test_a_folder_inside_an_accounts_folder_is_not_taken_for_an_account(counters
     cards = write(tmp_path / "cards", {"001/1.png": genuine(1, 0), "001/fakes/1.png": forgery(1)})
     assert "001/fakes: failed: It lies inside" in countersign("import", cards, status=1)
     assert branch.counts()["accounts"] == 1
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_traces_and_arrangements_survive_an_export(countersign, branch, new_installation, tmp_path):
+    limit, stamp = {"up_to": "50", "currency": "USD"}, genuine(1, 10)
+    *references, later = (write_strokes(signed(Signer(1), number)) for number in range(4))
+    ok(branch.teller.upload("/accounts", {"references": references}, account_id="A"))
+    branch.supervisor.approve(ok(branch.teller.upload("/accounts/A/facsimiles", {"image": [stamp]}, **limit)))
+    branch.supervisor.approve(ok(branch.teller.post("/accounts/A/remotely-created", {"limit": limit})))
+    countersign("export", tmp_path / "export")
+    with new_installation("sqlite") as other:
+        countersign("import", tmp_path / "export", **other)
+        with open_branch(Settings(**other)) as elsewhere:
+            [here], [there] = (server.teller.validate("A", later)["results"] for server in (branch, elsewhere))
+            assert (there["channel"], there["score"]) == ("pressure", pytest.approx(here["score"], abs=0.01))
+            assert (
+                elsewhere.teller.validate("A", stamp, amount="50", currency="USD")["reasons"][0]["code"] == "facsimile"
+            )
+            assert elsewhere.teller.read("/accounts/A")["remotely_created"] == limit

@@ -159,6 +159,18 @@ def test_a_batch_is_uploaded_followed_and_downloaded(page, sign_in, demo, look):
     with page.expect_download() as download:
         press(page, "Download CSV")
     assert len(download.value.path().read_text().splitlines()) == 14
+    expect(page.get_by_role("columnheader", name="Expected loss")).to_be_visible()
+
+    page.get_by_role("link", name="Review its held items").click()
+    page.get_by_label("Reason").select_option("account_not_found")
+    expect(page.get_by_text("Nothing of this item was checked.")).to_be_visible()
+    expect(page.get_by_alt_text("The whole front")).to_be_visible()
+    look("failed-item")
+    press(page, "Reject")
+    page.keyboard.type("Not ours.\n")
+    expect(page.get_by_text("Nothing is waiting for review.")).to_be_visible()
+    [returned] = demo.callers["supervisor"].read("/reviews", status="resolved", reason="account_not_found")["items"]
+    assert (returned["disposition"], returned["return_reason"]) == ("return", "E")
 
 
 def test_a_signer_is_identified_and_the_overview_shows_the_volumes(page, sign_in, demo, look):

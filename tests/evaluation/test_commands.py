@@ -123,3 +123,14 @@ def test_bad_input_is_refused_with_the_cause(folder, tmp_path, monkeypatch):
         (["calibrate", odd, "--output", "nowhere/file"], 1, "there is no folder nowhere"),
     ]:
         assert cause in countersign(*arguments, status=status)
+
+
+def test_a_night_is_measured_on_clearing_images_and_plotted(tmp_path):
+    for signer in (1, 2):
+        write(tmp_path / "sets" / str(signer), genuine=[genuine(signer, i) for i in range(6)], forged=[forgery(signer)])
+    printed = countersign("evaluate", tmp_path / "sets", "--protocol", "night", "--references", 3, "--output", tmp_path)
+    [nights] = json.loads((tmp_path / "evaluation.json").read_text())["nights"]
+    assert (nights["genuine"], nights["forged"], nights["forged_accepted"]) == (6, 2, 0)
+    assert nights["budgets"][-1]["stopped"] > 0.9
+    assert "forged money stopped" in printed
+    assert 'alt="Forged money stopped' in (tmp_path / "evaluation.html").read_text()

@@ -18,8 +18,10 @@ ITEMS = 150
 def batch(branch):
     for signer in (1, 2):
         branch.teller.open(f"A{signer}", signer)
+    branch.adopt(review_budget={"items": 0})
     branch.run_jobs()
-    return branch.system.submit(zip_batch([(f"A{1 + n % 2}", genuine(1 + n % 2, 10 + n)) for n in range(ITEMS)]))
+    items = [(f"A{1 + n % 2}", genuine(1 + n % 2, 10 + n, 0.4 * (n % 3 == 0))) for n in range(ITEMS)]
+    return branch.system.submit(zip_batch(items))
 
 
 def wait_for(branch, batch, count):
@@ -27,7 +29,12 @@ def wait_for(branch, batch, count):
 
 
 def check_each_item_was_validated_once(branch, batch):
-    assert (wait_for(branch, batch, ITEMS)["status"], branch.counts()["validations"]) == ("done", ITEMS)
+    eventually(lambda: wait_for(branch, batch, ITEMS)["status"] == "done")
+    paid = [
+        item["validation_id"] for item in branch.items(batch["id"], limit=500) if item["disposition_cause"] == "budget"
+    ]
+    announced = [event["subject_id"] for event in branch.auditor.every("/audit", action="disposition.changed")]
+    assert (sorted(announced), bool(paid), branch.counts()["validations"]) == (sorted(paid), True, ITEMS)
     linked = select(func.count(validations.c.id.distinct())).join(
         batch_items, batch_items.c.validation_id == validations.c.id
     )

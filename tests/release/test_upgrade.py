@@ -13,10 +13,10 @@ import pytest
 from PIL import Image
 from sqlalchemy import select
 
-from app.matching.calibration import load_calibration
-from app.settings import Settings
 from app.domain.roles import SCHEDULER
+from app.matching.calibration import load_calibration
 from app.services.dispositions.following import follow_contests
+from app.settings import Settings
 from app.storage.audit_log import Checkpoint
 from app.storage.queries.images import RECIPE
 from app.storage.tables import images

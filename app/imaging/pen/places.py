@@ -11,6 +11,7 @@ from app.imaging.ink import Bitmap, Box
 from app.imaging.pen.overview import Chances, Overview
 
 LIKELY, SURE = 0.5, 0.8  # Chances.
+CORE_EDGE = 0.25  # A core is fainter in the space between two names.
 FAINT_HINT = 0.15  # Below this chance, nothing is there.
 SMALLEST_CORE = 5  # Cells. Initials a centimetre long on a cheque have 10.
 MOST_CORES = 32  # It bounds the work on a page of scribbles.
@@ -33,7 +34,7 @@ class Places:
     unclear: bool  # Whether there may be another.
 
 
-def find_places(view: Overview, core_level: float = LIKELY) -> Places:
+def find_places(view: Overview, core_level: float = CORE_EDGE) -> Places:
     """A faint hint is a place only where there is no better one."""
     peak = float(view.core.max())
     if peak < FAINT_HINT:

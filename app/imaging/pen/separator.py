@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from app.imaging.bitmaps import Pieces, bounds, grown, padded, tight
@@ -20,6 +21,10 @@ from app.imaging.pen.planes import reduced, separator_planes
 SURROUND = 3  # Cells round a place, for the tails that the locator missed and to see print for what it is.
 # The separator is shown a place at a size within these, which are 3 by 1.5 cm and 7 by 2.5 cm at 200 dpi.
 FEWEST_PIXELS, MOST_PIXELS = 28_000, 100_000
+WORD_SPACE = 0.15  # Of a place's width: looked at on either side, for a word that the locator missed.
+FURTHER = 0.6  # Of the ink's size: looked at in a second try, where it runs on.
+CLAIMED = 0.1  # The locator's mean chance over a piece.
+CLEARLY_PEN, A_LETTER = 1.5, 0.015  # The separator's mean log odds over a piece, and its share of the signature.
 DARK = 0.25
 # Log odds added for the pen. Training shows it far more print across a signature than cheques have; and only the
 # locator sees enough to tell a long stroke or a wide loop from a rule or a ring.
@@ -43,30 +48,59 @@ class Handwriting:
 
 def separate(view: Overview, place: Place) -> Handwriting | None:
     """None where the pen left nothing in that place."""
-    box = view.on_page(padded(place.cells, SURROUND))
+    x, y, width, height = padded(place.cells, SURROUND)
+    beside = round(WORD_SPACE * place.cells.width)
+    box = view.on_page(Box(x - beside, y, width + 2 * beside, height))
+    if (found := _within(view, place, box)) and (wider := _room_for(found, box, view)) != box:
+        found = _within(view, place, wider)
+    return found and found[0]
+
+
+def _within(view: Overview, place: Place, box: Box) -> tuple[Handwriting, Box] | None:
+    """With the place of its ink in the box."""
     window = view.page.cropped(box)
     scale = math.sqrt(min(max(box.area, min(FEWEST_PIXELS, 4 * box.area)), MOST_PIXELS) / box.area)
     width, height = max(1, round(scale * box.width)), max(1, round(scale * box.height))
     planes = separator_planes(reduced(window.pixels, (width, height)))
     unprinted = view.over(place.own * (1 - view.printed), box, (width, height))
     odds = logits("separator", planes)[0, :height, :width] + FOR_THE_PEN + WHERE_UNPRINTED * unprinted
-    marks = find_marks(window, pen=cv2.resize(odds, (box.width, box.height)) > 0)
-    if not marks.bitmap.any() or not (own := _own_ink(view, place, box, Pieces.of(marks.bitmap))).any():
+    marks = find_marks(
+        window, pen=(whole_odds := np.asarray(cv2.resize(odds, (box.width, box.height)), np.float32)) > 0
+    )
+    if not marks.bitmap.any() or not (own := _own_ink(view, place, box, Pieces.of(marks.bitmap), whole_odds)).any():
         return None
     ink = remove_dust(Pieces.of(own))
     near = grown(cv2.resize(ink.view(np.uint8) * 255, (width, height), interpolation=cv2.INTER_LINEAR) > 0, 6)
     chances = expit(odds[near & (planes[0, :height, :width] > DARK)])
     unsure = float(np.minimum(chances, 1 - chances).sum() / max(chances.sum(), 1))
-    return Handwriting.of(marks, ink, unsure, place.chance)
+    return Handwriting.of(marks, ink, unsure, place.chance), bounds(ink)
 
 
-def _own_ink(view: Overview, place: Place, box: Box, pen: Pieces) -> Bitmap:
+def _room_for(found: tuple[Handwriting, Box], box: Box, view: Overview) -> Box:
+    """The box, larger on each side that the ink runs up to. The locator often misses a last word or a wide loop."""
+    ink, (rows, columns) = found[1], view.page.pixels.shape[:2]
+    gaps = ink.x, ink.y, box.width - ink.x - ink.width, box.height - ink.y - ink.height
+    left, top, right, bottom = (round(FURTHER * side) * (gap <= 2) for gap, side in zip(gaps, ink[2:] * 2, strict=True))
+    x, y = max(0, box.x - left), max(0, box.y - top)
+    return Box(x, y, min(columns, box.x + box.width + right) - x, min(rows, box.y + box.height + bottom) - y)
+
+
+def _own_ink(view: Overview, place: Place, box: Box, pen: Pieces, odds: NDArray[np.floating]) -> Bitmap:
     """The locator's cells are coarse, so they vote on whole pieces."""
     inked, shape = np.flatnonzero(pen.bitmap), pen.bitmap.shape
     piece = pen.labels.ravel()[inked] - 1
     own, others = (view.at(chances, box, shape, inked) for chances in (place.own, place.others))
-    for_it, against = (np.bincount(piece, votes, len(pen)) for votes in (own, others))
-    share = np.where(for_it > 0.1 * pen.area, for_it / np.maximum(for_it + against, 1e-6), 0)[piece]
+    for_it, against, sure = (np.bincount(piece, votes, len(pen)) for votes in (own, others, odds.ravel()[inked]))
+    share = np.where(for_it > CLAIMED * pen.area, for_it / np.maximum(for_it + against, 1e-6), 0)
+    if (voted := share > MOSTLY_OTHERS).any():
+        # Clear handwriting on the same line that nothing else claims is more of the signature.
+        line, middles = pen.box(voted), pen.top + pen.height / 2
+        unclaimed = (
+            (against < CLAIMED * pen.area)
+            & (sure > CLEARLY_PEN * pen.area)
+            & (pen.area > A_LETTER * pen.area[voted].sum())
+        )
+        share[unclaimed & (middles > line.y) & (middles < line.y + line.height)] = 1
     ink = np.zeros(shape, bool)
-    ink.ravel()[inked] = (share > MOSTLY_OWN) | ((share > MOSTLY_OTHERS) & (own >= others))
+    ink.ravel()[inked] = (share[piece] > MOSTLY_OWN) | ((share[piece] > MOSTLY_OTHERS) & (own >= others))
     return ink

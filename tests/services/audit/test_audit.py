@@ -105,7 +105,14 @@ def test_the_overview_and_the_metrics_count_decisions_and_confirmed_errors(branc
     branch.teach(validation, "forged")
     overview = branch.supervisor.read("/overview", days=2)
     totals = {name: sum(day[name] for day in overview["days"]) for name in overview["days"][0].keys() - {"day"}}
-    assert {name: total for name, total in totals.items() if total} == {"accept": 1, "review": 1, "reject": 1, "false_accept": 1, "held": 1, "return": 2}
+    assert {name: total for name, total in totals.items() if total} == {
+        "accept": 1,
+        "review": 1,
+        "reject": 1,
+        "false_accept": 1,
+        "held": 1,
+        "return": 2,
+    }
     metrics = branch.http.get("/metrics", headers={"Authorization": f"Bearer {branch.system.key}"}).text
     assert 'countersign_decisions_total{decision="reject"} 1.0' in metrics
     assert 'countersign_queue_depth{queue="reviews"} 1.0' in metrics
