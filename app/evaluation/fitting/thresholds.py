@@ -17,6 +17,7 @@ from app.matching.ladder import Tier
 _FOLDS = 5
 _WORST_SET = 3  # No set may let through more than this many times the stated rate.
 _STRANGERS = 0.1  # Nor may other people's signatures pass at more than this share of it.
+_NEW_SCRIPT = 1.5  # A script that the vocabulary never saw may pass this many times as many.
 _CLEAR = 0.001  # Past the score at the quantile itself, even after rounding.
 _TAIL = 0.05  # The share of forgeries whose scores give the slope for other rates.
 
@@ -27,16 +28,17 @@ class Rates(NamedTuple):
 
 
 def fit_tier(measured: Measurements, rates: Rates, ridge: float, scaled: bool = False) -> Tier:
-    """Each threshold is the most cautious of those for the fitted scores and for new writers in a new script.
+    """Each threshold is the most cautious of those for the fitted scores, for new writers and for a new script.
 
     No forgery is counted on to be given away by its edges. With `scaled`, signatories may have their own scale.
     """
     rows, (false_accept_rate, false_reject_rate) = measured.familiar, rates
     fusion, weights = fit_fusion(measured.both, ridge), trial_weights(rows)
     fitted = np.array([scores_of(rows, fusion, clerks, edges=clerks) for clerks in (False, True)])
-    crossed = np.empty_like(fitted)
+    crossed, new_writers = np.empty_like(fitted), np.empty(len(rows))
     for held in _folds(rows):
         others = fit_fusion(measured.where(~held).both, ridge)
+        new_writers[held] = scores_of(rows[held], others)
         crossed[:, held] = [
             scores_of(measured.unfamiliar[held], others, clerks, edges=clerks) for clerks in (False, True)
         ]
@@ -49,7 +51,8 @@ def fit_tier(measured: Measurements, rates: Rates, ridge: float, scaled: bool = 
     limits = [(skilled, false_accept_rate), (random, _STRANGERS * false_accept_rate)]
     limits += [(skilled & (rows["set"] == name), _WORST_SET * false_accept_rate) for name in set(rows["set"])]
     # Nothing that is likelier forged than genuine is accepted, or the reverse, however easy the data was.
-    accept = max(0, *(level(scores[0], chosen, 1 - rate) for scores in (fitted, crossed) for chosen, rate in limits))
+    allowed = (fitted[0], 1), (new_writers, 1), (crossed[0], _NEW_SCRIPT)
+    accept = max(0, *(level(scores, chosen, 1 - times * rate) for scores, times in allowed for chosen, rate in limits))
     reject = min(0, *(level(scores, genuine, false_reject_rate) for scores in (*fitted, *crossed)))
     start = level(crossed[0], skilled, 1 - _TAIL)
     highest = skilled & (crossed[0] >= start)
