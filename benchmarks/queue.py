@@ -1,7 +1,5 @@
 """The review queue's first page with few and with many open items, and a large batch's reports."""
 
-
-
 from benchmarks.bench import bank_of, median, row, table, timed, wait_for_jobs
 from benchmarks.population import add_held_items
 from tests.rig.signatures import zip_batch

@@ -77,6 +77,17 @@ class BatchItem(BaseModel):
     extra: dict[str, str]
 
 
+class Shift(BaseModel):
+    """The items that a proposal would move in one way."""
+
+    outcome_in_force: Outcome
+    outcome: Outcome
+    disposition_in_force: Disposition
+    disposition: Disposition
+    items: int
+    money: float
+
+
 class ItemFilter(Paging):
     cursor: str | None = Field(None, pattern=r"^[0-9]{1,9}$", description="The previous page's `next_cursor`.")
     outcome: Outcome | None = None

@@ -16,6 +16,8 @@ from app.imaging.pen.separator import Handwriting, separate
 
 MAX_INTRUDER = 0.15  # Of the ink in a region.
 FOREIGN_CELLS = 3  # With fewer cells of print or other writing, a signature is taken as it is.
+MAYBE, BEYOND_DOUBT = 0.3, 0.9  # The locator's chances.
+SOME_PRINT = 0.02  # Of the ink.
 NEXT_TO_NOTHING = 0.02  # Of the ink. If the separator takes no more away, the signature was clean.
 SMALL_PART, FULL_OF_PRINT = 0.06, 0.1  # Of the page, both: then it is a form with a signature somewhere on it.
 LIKE_IN_SIZE = 0.3  # Of the largest's cells. A smaller signature beside it is more likely its initials.
@@ -34,8 +36,8 @@ def signatures_in_crop(page: Page, *, cut_out: bool) -> list[Handwriting]:
         return [plain]
     view = Overview.of(plain.page, "signature")
     several = [] if cut_out else _several(view)
-    foreign = np.count_nonzero(np.maximum(view.printed, view.writing) > LIKELY)
-    if foreign < FOREIGN_CELLS and not several and view.signature.max() > LIKELY:
+    foreign, is_signed = np.maximum(view.printed, view.writing), view.signature.max() > LIKELY
+    if np.count_nonzero(foreign > MAYBE) < FOREIGN_CELLS and not several and is_signed:
         return [plain]
 
     if not plain.bitonal:  # Black print sets the threshold, and a pale pen beside it may not be among the marks.
@@ -51,7 +53,11 @@ def signatures_in_crop(page: Page, *, cut_out: bool) -> list[Handwriting]:
         return []
     everything = Place(bounds(view.signature > FAINT_HINT), view.signature, view.writing, float(view.signature.max()))
     found = [one for place in several or [everything] if (one := separate(view, place))]
-    return [plain] if len(found) == 1 and _is_all_of(found[0], plain) else found
+    if len(found) != 1:
+        return found
+    # A long stroke or a wide loop can look like print to both networks, but seldom does beyond doubt.
+    in_doubt = np.count_nonzero(foreign > BEYOND_DOUBT) < FOREIGN_CELLS and found[0].printed < SOME_PRINT
+    return [plain] if (in_doubt and is_signed and not several) or _is_all_of(found[0], plain) else found
 
 
 def _without_intruders(marks: Marks) -> Marks:

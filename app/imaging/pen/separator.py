@@ -25,6 +25,7 @@ WORD_SPACE = 0.15  # Of a place's width: looked at on either side, for a word th
 FURTHER = 0.6  # Of the ink's size: looked at in a second try, where it runs on.
 CLAIMED = 0.1  # The locator's mean chance over a piece.
 CLEARLY_PEN, A_LETTER = 1.5, 0.015  # The separator's mean log odds over a piece, and its share of the signature.
+SURELY_PRINT = -2.5  # Log odds.
 DARK = 0.25
 # Log odds added for the pen. Training shows it far more print across a signature than cheques have; and only the
 # locator sees enough to tell a long stroke or a wide loop from a rule or a ring.
@@ -40,10 +41,11 @@ class Handwriting:
     bitonal: bool
     unsure: float = 0  # The networks' own estimate of the pixels that they got wrong, as a share of the ink.
     chance: float = 1  # That it is a signature.
+    printed: float = 0  # What is surely print in its place, as a share of the ink.
 
     @classmethod
-    def of(cls, marks: Marks, ink: Bitmap, unsure: float = 0, chance: float = 1) -> Handwriting:
-        return cls(marks.page.cropped(bounds(ink)), tight(ink), marks.darkness is None, unsure, chance)
+    def of(cls, marks: Marks, ink: Bitmap, *doubts: float) -> Handwriting:
+        return cls(marks.page.cropped(bounds(ink)), tight(ink), marks.darkness is None, *doubts)
 
 
 def separate(view: Overview, place: Place) -> Handwriting | None:
@@ -71,9 +73,11 @@ def _within(view: Overview, place: Place, box: Box) -> tuple[Handwriting, Box] |
         return None
     ink = remove_dust(Pieces.of(own))
     near = grown(cv2.resize(ink.view(np.uint8) * 255, (width, height), interpolation=cv2.INTER_LINEAR) > 0, 6)
-    chances = expit(odds[near & (planes[0, :height, :width] > DARK)])
-    unsure = float(np.minimum(chances, 1 - chances).sum() / max(chances.sum(), 1))
-    return Handwriting.of(marks, ink, unsure, place.chance), bounds(ink)
+    dark = planes[0, :height, :width] > DARK
+    chances = expit(odds[near & dark])
+    own_pixels = max(float(chances.sum()), 1)
+    unsure, printed = float(np.minimum(chances, 1 - chances).sum()), int((odds[dark] < SURELY_PRINT).sum())
+    return Handwriting.of(marks, ink, unsure / own_pixels, place.chance, printed / own_pixels), bounds(ink)
 
 
 def _room_for(found: tuple[Handwriting, Box], box: Box, view: Overview) -> Box:

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from app.domain.batches.batch import Outcome
+from app.domain.batches.batch import Shift
 from app.domain.batches.night import Night, Outlook
 from app.domain.errors import Conflict
 from app.domain.policy import Policy, share_of
-from app.domain.terms import Disposition, Strict
+from app.domain.terms import Strict
 from app.services.batches.shadows import proposed_policy
 from app.storage.ledger import Ledger
 from app.storage.queries import batch_results, batches
@@ -27,15 +27,6 @@ class Forecast(BaseModel):
     money: float = Field(description="Like all sums here, in the unit of the policy's exchange rates.")
     money_at_risk: float = Field(description="The loss to expect if every item were paid.")
     budgets: list[Outlook]
-
-
-class Shift(BaseModel):
-    outcome_in_force: Outcome
-    outcome: Outcome
-    disposition_in_force: Disposition
-    disposition: Disposition
-    items: int
-    money: float
 
 
 class WhatWouldChange(BaseModel):
@@ -70,7 +61,7 @@ def what_would_change(ledger: Ledger, batch_id: str) -> WhatWouldChange:
             proposed=_under(
                 proposed_policy(connection, batch) or policy, batch_results.night(connection, batch_id), batch.total
             ),
-            changes=[Shift(**one._asdict()) for one in batch_results.shifts(connection, batch_id)],
+            changes=batch_results.shifts(connection, batch_id),
         )
 
 

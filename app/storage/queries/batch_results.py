@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, case, func, select, tuple_, update
 
-from app.domain.batches.batch import BatchItem, ItemFilter, Outcome
+from app.domain.batches.batch import BatchItem, ItemFilter, Shift
 from app.domain.batches.night import AtStake, Night
 from app.domain.errors import Invalid
 from app.domain.paging import Page
@@ -29,15 +29,6 @@ class Sampled(NamedTuple):
     drawn: int
     reviewed: int
     returned: int
-
-
-class Shift(NamedTuple):
-    outcome_in_force: Outcome
-    outcome: Outcome
-    disposition_in_force: Disposition
-    disposition: Disposition
-    items: int
-    money: float
 
 
 def page(connection: Connection, batch_id: str, wanted: ItemFilter, sees_lockouts: bool) -> Page[BatchItem]:
@@ -105,8 +96,12 @@ def shifts(connection: Connection, batch_id: str) -> list[Shift]:
     differs = (batch_items.c.outcome != batch_items.c.outcome_in_force) | (
         batch_items.c.disposition != batch_items.c.disposition_in_force
     )
-    query = select(*kinds, func.count(), func.sum(batch_items.c.exposure)).filter_by(batch_id=batch_id).where(differs)
-    return [Shift._make(row) for row in connection.execute(query.group_by(*kinds).order_by(*kinds))]
+    query = (
+        select(*kinds, func.count().label("items"), func.sum(batch_items.c.exposure).label("money"))
+        .filter_by(batch_id=batch_id)
+        .where(differs)
+    )
+    return [typed(Shift, row) for row in connection.execute(query.group_by(*kinds).order_by(*kinds))]
 
 
 def _line(row: AnyRow) -> Line:
