@@ -147,9 +147,10 @@ def test_a_cheque_is_found_on_a_page_with_its_stub_or_its_back(other, front_firs
 
 
 def test_two_cheques_on_a_page_are_refused():
-    assert (
-        refusal(on_a4(cheque([signature()], 2), cheque([signature(2)], 1)), document="cheque").code == "several_cheques"
-    )
+    page = Image.new("RGB", (2700, 3500), "#505050")
+    for number in (1, 2):
+        page.paste(cheque([signature(number)], 3 - number), (120, 1500 * number - 1200))
+    assert refusal(page, document="cheque").code == "several_cheques"
 
 
 def signed_at(x, y, ink, design=2):

@@ -14,7 +14,7 @@ from app.domain.validations.verdict import Verdict
 # With `within_budget`, the item is merely doubtful: a person looks unless riskier items have used up the budget.
 Attention = Literal["never", "within_budget", "always"]
 _BEYOND_SCORE = frozenset(Why.that(Trait.BEYOND_SCORE))
-_LIKENESS_PROVES_NOTHING = Why.print_in_reference, "print_remains", "writing_unclear"
+_LIKENESS_PROVES_NOTHING = Why.print_in_reference, "print_remains"
 
 
 class Stake(BaseModel):

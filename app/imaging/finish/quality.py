@@ -19,8 +19,8 @@ MAX_TRAVEL = 40  # All strokes together, in diagonals of the ink's box.
 
 # The share of the ink that the separator expects to have got wrong. The first can cost a good signature its match,
 # and past the second a match may be the print's.
-SOME_UNSURE, TOO_UNSURE = 0.03, 0.12
-CLEARLY_SIGNED = 0.8  # The locator's chance.
+SOME_UNSURE, TOO_UNSURE = 0.03, 0.25
+CLEARLY_SIGNED, LIKELY_SIGNED = 0.8, 0.5  # The locator's chance. Below the second, a match may be the payee's name.
 
 _HELP = "Send a cheque with `document=cheque` and a card with `document=card`, or mark the signature with `region`."
 
@@ -57,13 +57,13 @@ def findings(length: float, unsure: float, chance: float) -> list[Finding]:
     found = []
     if chance < CLEARLY_SIGNED:
         message = "It is not clear that this writing is a signature, or all of one."
-        found.append(Finding("writing_unclear", message, needs_review=True, excuses=True))
+        found.append(Finding("writing_unclear", message, needs_review=chance < LIKELY_SIGNED, excuses=True))
     if unsure > TOO_UNSURE:
         message = "Print or a stamp could not be separated from the signature."
         found.append(Finding("print_remains", message, needs_review=True, excuses=True))
     elif unsure > SOME_UNSURE:
-        message = "Print or a stamp lay across the signature and was taken away, perhaps with some of its strokes."
-        found.append(Finding("print_removed", message, excuses=True))
+        message = "Some print may have stayed in the signature, or some of its strokes may have gone with the print."
+        found.append(Finding("print_in_doubt", message, excuses=True))
     if length < COARSE:
         found.append(Finding("low_resolution", f"The signature is only {length:.0f} pixels long. Scan it at 300 dpi."))
     return found

@@ -16,8 +16,8 @@ from app.imaging.pen.separator import Handwriting, separate
 
 MAX_INTRUDER = 0.15  # Of the ink in a region.
 FOREIGN_CELLS = 3  # With fewer cells of print or other writing, a signature is taken as it is.
-MAYBE, BEYOND_DOUBT = 0.3, 0.9  # The locator's chances.
-SOME_PRINT = 0.02  # Of the ink.
+MAYBE = 0.1  # The locator's chance.
+UNSURE = 0.045  # The separator's doubt.
 NEXT_TO_NOTHING = 0.02  # Of the ink. If the separator takes no more away, the signature was clean.
 SMALL_PART, FULL_OF_PRINT = 0.06, 0.1  # Of the page, both: then it is a form with a signature somewhere on it.
 LIKE_IN_SIZE = 0.3  # Of the largest's cells. A smaller signature beside it is more likely its initials.
@@ -36,28 +36,43 @@ def signatures_in_crop(page: Page, *, cut_out: bool) -> list[Handwriting]:
         return [plain]
     view = Overview.of(plain.page, "signature")
     several = [] if cut_out else _several(view)
-    foreign, is_signed = np.maximum(view.printed, view.writing), view.signature.max() > LIKELY
-    if np.count_nonzero(foreign > MAYBE) < FOREIGN_CELLS and not several and is_signed:
+    is_one = not several and bool(view.signature.max() > LIKELY) and not _is_ruled(marks)
+    if is_one and not _has_more(view, MAYBE):
         return [plain]
 
     if not plain.bitonal:  # Black print sets the threshold, and a pale pen beside it may not be among the marks.
         view = Overview.of(marks.page.cropped(padded(bounds(faint_marks(marks)), 4)), "signature")
         several = [] if cut_out else _several(view)
     signed = bounds(view.signature > LIKELY)
-    if view.front.mean() > LIKELY or (
-        0 < signed.area < SMALL_PART * view.signature.size and view.printed.mean() > FULL_OF_PRINT
-    ):
-        raise quality.whole_document()
     if not signed.area:
         quality.check_strokes(plain.ink, plain.page.scale)  # A line or a blot is refused under its own name.
         return []
+    if view.front.mean() > LIKELY or (
+        signed.area < SMALL_PART * view.signature.size and view.printed.mean() > FULL_OF_PRINT
+    ):
+        raise quality.whole_document()
     everything = Place(bounds(view.signature > FAINT_HINT), view.signature, view.writing, float(view.signature.max()))
-    found = [one for place in several or [everything] if (one := separate(view, place))]
+    found = [one for place in several or [everything] if (one := separate(view, place, alone=is_one))]
     if len(found) != 1:
         return found
-    # A long stroke or a wide loop can look like print to both networks, but seldom does beyond doubt.
-    in_doubt = np.count_nonzero(foreign > BEYOND_DOUBT) < FOREIGN_CELLS and found[0].printed < SOME_PRINT
-    return [plain] if (in_doubt and is_signed and not several) or _is_all_of(found[0], plain) else found
+    if _is_all_of(found[0], plain):
+        return [plain]
+    # A long stroke or a wide loop can look a little like print to both networks. So it takes more than that.
+    likely = _has_more(view, LIKELY)
+    if not is_one or found[0].printed or _has_more(view, SURE) or (likely and found[0].unsure < UNSURE):
+        return found
+    return [replace(plain, unsure=UNSURE) if likely else plain]
+
+
+def _is_ruled(marks: Marks) -> bool:
+    """Ink runs off both sides of a page that was not cut close to it."""
+    ink = marks.bitmap
+    return bool(ink[:, 0].any() and ink[:, -1].any() and not ink[:8].any() and not ink[-8:].any())
+
+
+def _has_more(view: Overview, chance: float) -> bool:
+    """Than a signature: print, or other handwriting."""
+    return int(np.count_nonzero(np.maximum(view.printed, view.writing) > chance)) >= FOREIGN_CELLS
 
 
 def _without_intruders(marks: Marks) -> Marks:
