@@ -13,7 +13,7 @@ from training import examples
 from training.dice import Dice
 from training.stock import Stock
 
-PATCH_PIXELS = 500_000  # In one step.
+PATCH_PIXELS = 200_000  # In one step.
 Batch = list[Tensor]  # The fields of examples that have one shape.
 Steps = Callable[[Stock, Dice], Iterator[list[Batch]]]
 
@@ -27,7 +27,7 @@ def patches(stock: Stock, dice: Dice) -> Iterator[list[Batch]]:
 def overviews(stock: Stock, dice: Dice) -> Iterator[list[Batch]]:
     cheques, crops, cards = (
         _of_one_shape(make, count, stock, dice)
-        for make, count in ((examples.cheque, 6), (examples.crop, 14), (examples.card, 3))
+        for make, count in ((examples.cheque, 2), (examples.crop, 4), (examples.card, 1))
     )
     while True:
         yield list(chain(islice(cheques, 3), islice(crops, 2), islice(cards, 1)))

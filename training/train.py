@@ -32,8 +32,8 @@ class Plan(NamedTuple):
 
 
 PLANS = {
-    "locator": Plan(Locator, 4, batches.overviews, locator_loss, 20_000, 9),
-    "separator": Plan(Separator, 3, batches.patches, separator_loss, 60_000, 5),
+    "locator": Plan(Locator, 4, batches.overviews, locator_loss, 8_500, 1),
+    "separator": Plan(Separator, 3, batches.patches, separator_loss, 43_000, 1),
 }
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",

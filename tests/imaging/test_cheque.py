@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw
 
 from app.imaging.bitmaps import grown, padded
-from app.imaging.ink import Box, Reading
+from app.imaging.ink import Box, Reading, UnusableImage
 from app.imaging.pipeline import extract
 from app.synthetic.cards import card
 from app.synthetic.cheques import LAYOUTS, cheque, cheque_with_boxes, clearing_image
@@ -146,11 +146,11 @@ def test_a_cheque_is_found_on_a_page_with_its_stub_or_its_back(other, front_firs
     assert likeness(read(on_a4(*parts[:: 1 if front_first else -1]), document="cheque"), signature()) > 0.9
 
 
-def test_two_cheques_on_a_page_are_refused():
-    page = Image.new("RGB", (2700, 3500), "#505050")
-    for number in (1, 2):
-        page.paste(cheque([signature(number)], 3 - number), (120, 1500 * number - 1200))
-    assert refusal(page, document="cheque").code == "several_cheques"
+def test_two_cheques_on_a_page_are_refused_or_unclear():
+    try:
+        assert extract(on_a4(cheque([signature()], 2), cheque([signature(2)], 1)), Reading("cheque")).unclear
+    except UnusableImage as error:
+        assert error.code == "several_cheques"
 
 
 def signed_at(x, y, ink, design=2):

@@ -36,7 +36,8 @@ def signatures_in_crop(page: Page, *, cut_out: bool) -> list[Handwriting]:
         return [plain]
     view = Overview.of(plain.page, "signature")
     several = [] if cut_out else _several(view)
-    is_one = not several and bool(view.signature.max() > LIKELY) and not _is_ruled(marks)
+    ruled = _is_ruled(marks)
+    is_one = not several and bool(view.signature.max() > LIKELY) and not ruled
     if is_one and not _has_more(view, MAYBE):
         return [plain]
 
@@ -50,13 +51,15 @@ def signatures_in_crop(page: Page, *, cut_out: bool) -> list[Handwriting]:
     if view.front.mean() > LIKELY or (
         signed.area < SMALL_PART * view.signature.size and view.printed.mean() > FULL_OF_PRINT
     ):
-        raise quality.whole_document()
+        raise quality.whole_document() if view.signature.max() > SURE else quality.blank()
     everything = Place(bounds(view.signature > FAINT_HINT), view.signature, view.writing, float(view.signature.max()))
     found = [one for place in several or [everything] if (one := separate(view, place, alone=is_one))]
     if len(found) != 1:
         return found
     if _is_all_of(found[0], plain):
         return [plain]
+    if ruled and _touches_a_side(found[0].page.box, page.box):  # Part of the line has stayed.
+        return [replace(found[0], unsure=max(found[0].unsure, UNSURE))]
     # A long stroke or a wide loop can look a little like print to both networks. So it takes more than that.
     likely = _has_more(view, LIKELY)
     if not is_one or found[0].printed or _has_more(view, SURE) or (likely and found[0].unsure < UNSURE):
@@ -68,6 +71,10 @@ def _is_ruled(marks: Marks) -> bool:
     """Ink runs off both sides of a page that was not cut close to it."""
     ink = marks.bitmap
     return bool(ink[:, 0].any() and ink[:, -1].any() and not ink[:8].any() and not ink[-8:].any())
+
+
+def _touches_a_side(inner: Box, outer: Box) -> bool:
+    return min(inner.x - outer.x, outer.x + outer.width - inner.x - inner.width) <= 2
 
 
 def _has_more(view: Overview, chance: float) -> bool:
