@@ -89,6 +89,7 @@ class FoundSignature:
     ink: Ink
     box: Box
     findings: tuple[Finding, ...] = ()
+    parts: tuple[Bitmap, ...] = ()  # Side by side: the words of a long name, or several signatures.
 
 
 @dataclass(frozen=True)

@@ -109,4 +109,4 @@ def _finished(written: Handwriting, coarse: bool, reading: Reading) -> FoundSign
         scan = "bitonal"
     in_doubt = any(finding.needs_review for finding in findings)
     ink = Ink(pixels, round(dpi * max(pixels.shape) / length, 3), assumed, in_doubt, scan, written.page.trace)
-    return FoundSignature(ink, written.page.box, tuple(findings))
+    return FoundSignature(ink, written.page.box, tuple(findings), written.parts)

@@ -36,6 +36,9 @@ def signatures_in_crop(page: Page, *, cut_out: bool) -> list[Handwriting]:
         return [plain]
     view = Overview.of(plain.page, "signature")
     several = [] if cut_out else _several(view)
+    if several and not _are_stacked(several):  # A long name has wide spaces too, so imaging cannot say.
+        plain = replace(plain, parts=tuple(one.ink for place in several if (one := separate(view, place))))
+        several = []
     ruled = _is_ruled(marks)
     is_one = not several and bool(view.signature.max() > LIKELY) and not ruled
     if is_one and not _has_more(view, MAYBE):
@@ -43,7 +46,7 @@ def signatures_in_crop(page: Page, *, cut_out: bool) -> list[Handwriting]:
 
     if not plain.bitonal:  # Black print sets the threshold, and a pale pen beside it may not be among the marks.
         view = Overview.of(marks.page.cropped(padded(bounds(faint_marks(marks)), 4)), "signature")
-        several = [] if cut_out else _several(view)
+        several = [] if cut_out or not _are_stacked(seen := _several(view)) else seen
     signed = bounds(view.signature > LIKELY)
     if not signed.area:
         quality.check_strokes(plain.ink, plain.page.scale)  # A line or a blot is refused under its own name.
@@ -56,6 +59,7 @@ def signatures_in_crop(page: Page, *, cut_out: bool) -> list[Handwriting]:
     found = [one for place in several or [everything] if (one := separate(view, place, alone=is_one))]
     if len(found) != 1:
         return found
+    found = [replace(found[0], parts=plain.parts)]
     if _is_all_of(found[0], plain):
         return [plain]
     if ruled and _touches_a_side(found[0].page.box, page.box):  # Part of the line has stayed.
@@ -65,6 +69,14 @@ def signatures_in_crop(page: Page, *, cut_out: bool) -> list[Handwriting]:
     if not is_one or found[0].printed or _has_more(view, SURE) or (likely and found[0].unsure < UNSURE):
         return found
     return [replace(plain, unsure=UNSURE) if likely else plain]
+
+
+def _are_stacked(places: list[Place]) -> bool:
+    return any(
+        2 * one.cells.y + one.cells.height > 2 * (other.cells.y + other.cells.height)
+        for one in places
+        for other in places
+    )
 
 
 def _is_ruled(marks: Marks) -> bool:
@@ -99,7 +111,7 @@ def _without_intruders(marks: Marks) -> Marks:
 
 
 def _several(view: Overview) -> list[Place]:
-    """The places of two or more signatures, if they are beyond doubt. A long name has wide spaces too."""
+    """The places of two or more signatures, if they are beyond doubt."""
     if len(Pieces.of(view.core > FAINT_HINT)) < 2:
         return []
     places = find_places(view, core_level=FAINT_HINT).found

@@ -41,6 +41,7 @@ class Handwriting:
     unsure: float = 0  # The networks' own estimate of the pixels that they got wrong, as a share of the ink.
     chance: float = 1  # That it is a signature.
     printed: bool = False  # Whether what was taken away has letters, or a colour of its own.
+    parts: tuple[Bitmap, ...] = ()  # Side by side, if each could be a signature by itself.
 
     @classmethod
     def of(cls, marks: Marks, ink: Bitmap, unsure: float = 0, chance: float = 1, printed: bool = False) -> Handwriting:

@@ -14,6 +14,7 @@ from app.imaging.files.png import to_png
 from app.imaging.ink import Extraction, FoundSignature, ImageTooLarge, Reading, UnusableImage
 from app.imaging.pipeline import extract, preview
 from app.matching.pattern import Pattern
+from app.matching.specimens import repeats_itself
 
 
 class QualityFinding(BaseModel):
@@ -53,9 +54,10 @@ def read_file(data: bytes, reading: Reading, field: str) -> Extraction:
 
 def read_signature(data: bytes, reading: Reading, field: str) -> FoundSignature:
     found = read_file(data, reading, field).signatures
-    if len(found) != 1:
+    count = len(found[0].parts) if len(found) == 1 and repeats_itself(found[0].parts) else len(found)
+    if count != 1:
         remedy = "Mark one with `region`. To enrol all the specimens on a card, send `document=card`."
-        raise Invalid("one_signature_needed", f"{len(found)} signatures were found. {remedy}", field)
+        raise Invalid("one_signature_needed", f"{count} signatures were found. {remedy}", field)
     return found[0]
 
 
