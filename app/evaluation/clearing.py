@@ -14,10 +14,11 @@ from app.domain.profiles.profile import Profile
 from app.domain.profiles.specimen import Specimen
 from app.domain.terms import Decision
 from app.domain.validations.decision import decide, decide_unsigned
+from app.domain.validations.readings import likelier_reading
 from app.domain.validations.risk import Findings, Stake, stake_of
 from app.domain.validations.verdict import judge
 from app.evaluation.writers import Signature, Writer
-from app.imaging.ink import Reading, UnusableImage
+from app.imaging.ink import Extraction, Reading, UnusableImage
 from app.imaging.pipeline import extract
 from app.matching.calibration import Calibration
 from app.synthetic.cheques import DPI, cheque, clearing_image
@@ -28,8 +29,7 @@ _SIGNER = "signer"
 
 class Cheque(NamedTuple):
     forged: bool
-    signatures: list[Signature] | None  # None if the image was refused.
-    unclear: bool = False
+    page: Extraction | None  # None if the image was refused.
 
 
 class Cleared(NamedTuple):
@@ -60,21 +60,22 @@ def _read(forged: bool, signature: Signature, seed: int) -> Cheque:
         read = extract(clearing_image(cheque([grey > 0.4], seed)), Reading("cheque"))
     except UnusableImage:
         return Cheque(forged, None)
-    return Cheque(forged, [Signature(Specimen.of(one.ink), one.findings) for one in read.signatures], read.unclear)
+    return Cheque(forged, read)
 
 
 def _cleared(one: Cheque, profile: Profile, calibration: Calibration, policy: Policy) -> Cleared:
-    if one.signatures is None:
+    if one.page is None:
         return Cleared(one.forged, None, Stake.whole(1))
     verdicts = [
-        judge(specimen, profile, "strokes", calibration, findings=findings) for specimen, findings in one.signatures
+        judge(Specimen.of(found.ink), profile, "strokes", calibration, findings=found.findings)
+        for found in likelier_reading(one.page, [profile], calibration)
     ]
     sure, maybe = ([_SIGNER] * any(v.decision == wanted for v in verdicts) for wanted in ("accept", "review"))
     mandate = check_mandate(Mandate.any_one(_SIGNER), 1, date.min, sure, maybe, None, None)
     decision, reasons = (
-        decide(verdicts, mandate, True, False, None, one.unclear)
+        decide(verdicts, mandate, True, False, None, one.page.unclear)
         if verdicts
-        else decide_unsigned(None, None, False, None, one.unclear)
+        else decide_unsigned(None, None, False, None, one.page.unclear)
     )
     found = Findings(decision, reasons, verdicts, "strokes", bool(verdicts), mandate.decision == "accept")
     return Cleared(one.forged, decision, stake_of(found, 1, policy))

@@ -98,6 +98,7 @@ class Extraction:
     height: int
     signatures: tuple[FoundSignature, ...]  # Empty only for an unsigned cheque or card.
     unclear: bool = False  # Whether a signature may have been missed or misread, so that nothing may be rejected.
+    as_one: FoundSignature | None = None  # The other reading: all the handwriting on their line as one name.
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from app.imaging.page.sheet import cut_out_sheet
 from app.imaging.page.upright import Page, read_page
 from app.imaging.pen.crops import signatures_in_crop
 from app.imaging.pen.documents import turn_of, upright
-from app.imaging.pen.places import find_places
+from app.imaging.pen.places import Place, find_places, whole_line
 from app.imaging.pen.separator import Handwriting, separate
 
 BLEED = 4  # Pixels read beyond a region, to see which marks run on outside it.
@@ -84,12 +84,17 @@ def _from_document(page: Page, reading: Reading) -> Extraction:
     )
     if len(places.found) > MOST_PLACES:
         raise UnusableImage("too_many_signatures", f"The page has more than {MOST_PLACES} signatures. Give `region`.")
-    found = []
-    for written in filter(None, (separate(view, place) for place in places.found)):
+
+    def signature_at(place: Place | None) -> FoundSignature | None:
         with suppress(quality.NotASignature):
-            found.append(_finished(written, coarse, reading))
+            if place and (written := separate(view, place)):
+                return _finished(written, coarse, reading)
+        return None
+
+    found = tuple(filter(None, map(signature_at, places.found)))
+    as_one = signature_at(whole_line(view, places.found)) if reading.document == "cheque" else None
     return Extraction(
-        page.width, page.height, tuple(found), unclear or places.unclear or len(found) < len(places.found)
+        page.width, page.height, found, unclear or places.unclear or len(found) < len(places.found), as_one
     )
 
 

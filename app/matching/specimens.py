@@ -9,11 +9,11 @@ from app.matching.calibration import load_calibration
 
 
 def repeats_itself(parts: Sequence[Bitmap]) -> bool:
-    """Whether any part is fairly like the one beside it."""
+    """Whether any part is likelier the one beside it again than a forgery of it."""
     if len(parts) < 2:
         return False
     calibration = load_calibration()  # The shipped one, as a bank's thresholds have no bearing on this.
     return any(
-        calibration.weigh(one, strokes.Siblings([other]).template([0])).score > calibration.tier(1).reject / 2
+        calibration.weigh(one, strokes.Siblings([other]).template([0])).score > 0
         for one, other in pairwise(map(strokes.describe, parts))
     )

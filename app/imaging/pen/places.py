@@ -17,6 +17,7 @@ SMALLEST_CORE = 5  # Cells. Initials a centimetre long on a cheque have 10.
 MOST_CORES = 32  # It bounds the work on a page of scribbles.
 SMALL_BESIDE = 0.12  # Of the largest signature's cells: a tick or a date beside it.
 REACH = 0.6  # Of a core's width: how far from it a loose part of its signature may lie.
+WIDEST_SPACE, MUCH_MORE = 12, 1.2  # Cells between two names, however short; and times the cells of the largest.
 LOOSE_CELLS = 25  # More likely signature than this, and no core to claim it, may be a signature that was missed.
 
 
@@ -38,7 +39,10 @@ def find_places(view: Overview, core_level: float = CORE_EDGE) -> Places:
     """A faint hint is a place only where there is no better one."""
     peak = float(view.core.max())
     if peak < FAINT_HINT:
-        return Places([], unclear=float(view.signature[view.signature > FAINT_HINT].sum()) > LOOSE_CELLS / 2)
+        # Handwriting at the lower right may be a signature, whatever it was taken for.
+        corner = view.writing[len(view.writing) // 2 :, 3 * view.writing.shape[1] // 5 :]
+        loose = sum(float(cells[cells > FAINT_HINT].sum()) for cells in (view.signature, corner))
+        return Places([], unclear=loose > LOOSE_CELLS / 2)
     cores = Pieces.of(view.core > min(core_level, 0.6 * peak))
     cores = cores.without(cores.area < min(SMALLEST_CORE, int(cores.area.max())))
     cores = cores.without(np.argsort(np.argsort(-cores.area, kind="stable")) >= MOST_CORES)
@@ -53,6 +57,22 @@ def find_places(view: Overview, core_level: float = CORE_EDGE) -> Places:
     kept = sure or [max(places, key=lambda place: place.chance)]
     claimed = sum(float(place.own.sum()) for place in kept)
     return Places(_in_reading_order(kept), unclear=float(sizes.sum()) - claimed > LOOSE_CELLS)
+
+
+def whole_line(view: Overview, found: list[Place]) -> Place | None:
+    """All the handwriting on these places' line, if that is much more than any one. It may be one name."""
+    if not found:
+        return None
+    anchor, hand = max(found, key=lambda place: float(place.own.sum())), np.minimum(view.signature + view.writing, 1)
+    _, top, width, height = anchor.cells
+    written = np.zeros(hand.shape, bool)
+    written[max(0, top - 1) : top + height + 1] = hand[max(0, top - 1) : top + height + 1] > FAINT_HINT
+    words = Pieces.of(cv2.dilate(as_bytes(written), np.ones((1, max(WIDEST_SPACE, width)), np.uint8)) > 0)
+    line = written & words.only(words.area_in(anchor.own > 0) > 0)
+    own = hand * line
+    if own.sum() < MUCH_MORE * anchor.own.sum() or not all((line & (place.own > 0)).any() for place in found):
+        return None
+    return Place(bounds(line), own, hand - own, anchor.chance)
 
 
 def _owners(cores: Pieces, signed: Bitmap) -> NDArray[np.intp]:

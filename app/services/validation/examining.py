@@ -1,12 +1,14 @@
 """All of a validation that needs no lock: judge each signature, and look for its original."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from app.domain.policy import Policy
 from app.domain.profiles.specimen import Specimen
+from app.imaging.ink import Extraction
 from app.services.examiner import Examiner
 from app.services.profiles.originals import find_original
-from app.services.validation.judging import Judged, Presentation, Read, judge_signatures
+from app.services.validation.judging import Judged, Presentation, judge_signatures
 from app.storage.database import Connection
 from app.storage.ledger import Ledger
 from app.storage.queries import images, snapshots
@@ -29,18 +31,23 @@ def open_snapshot(ledger: Ledger, account_id: str) -> tuple[Snapshot, Policy]:
 
 
 def examine(
-    ledger: Ledger, examiner: Examiner, seen: Snapshot, policy: Policy, presented: Presentation, read: Read
+    ledger: Ledger,
+    examiner: Examiner,
+    seen: Snapshot,
+    policy: Policy,
+    presented: Presentation,
+    pages: Sequence[Extraction],
 ) -> Examined:
     mandate, stamps = seen.account.mandate(seen.account.version_on(ledger.now().date())), {}
     if facsimiles := [one for one in seen.account.arrangements.facsimiles if one.signatory_id in seen.signatories]:
         with ledger.read() as connection:
             inks = images.inks_of(connection, ledger.vault, [one.id for one in facsimiles])
         stamps = {one: Specimen.of(inks[one.id]) for one in facsimiles}
-    judged = judge_signatures(examiner, seen, mandate, policy, presented, read.signatures, stamps)
+    judged = judge_signatures(examiner, seen, mandate, policy, presented, pages, stamps)
     with ledger.read() as connection:
         for one in judged:
             trace_ink(ledger, examiner, connection, seen, one)
-    return Examined(presented, policy, judged, read.unclear)
+    return Examined(presented, policy, judged, any(page.unclear for page in pages))
 
 
 def trace_ink(ledger: Ledger, examiner: Examiner, connection: Connection, snapshot: Snapshot, one: Judged) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NamedTuple
 
 from app.domain.accounts.arrangements import Facsimile
 from app.domain.accounts.mandate import Mandate
@@ -11,17 +10,17 @@ from app.domain.errors import Invalid, Stale
 from app.domain.policy import Policy
 from app.domain.profiles.specimen import Specimen
 from app.domain.reasons import Why
+from app.domain.validations.readings import likelier_reading
 from app.domain.validations.unsigned import as_facsimile
 from app.domain.validations.verdict import Verdict, judge
 from app.domain.validations.weighing import Novelty
-from app.imaging.ink import FoundSignature, Reading
+from app.imaging.ink import Extraction, FoundSignature, Reading
 from app.services.examiner import Examiner
 from app.services.images.reading import read_file
 from app.storage.profiles.store import Enrolled
 from app.storage.queries.snapshots import Snapshot
 
 MOST_SIGNATURES = 10
-Found = tuple[int, FoundSignature]  # With the number of the file that it is in.
 
 
 @dataclass
@@ -54,23 +53,12 @@ class Judged:
     stamp_id: str | None = None  # The facsimile that it is.
 
 
-class Read(NamedTuple):
-    signatures: list[Found]
-    unclear: bool  # Whether one may have been missed.
-
-
-def read_signatures(presented: Presentation) -> Read:
-    if presented.remotely_created:
-        return Read([], False)
-    several = len(presented.files) > 1
-    pages = [
-        read_file(data, presented.reading, f"image[{index}]" if several else "image")
-        for index, data in enumerate(presented.files)
-    ]
-    found = [(index, signature) for index, page in enumerate(pages) for signature in page.signatures]
-    if len(found) > MOST_SIGNATURES:
-        raise Invalid("too_many_signatures", f"{len(found)} were found; the most is {MOST_SIGNATURES}.", "image")
-    return Read(found, any(page.unclear for page in pages))
+def read_pages(presented: Presentation) -> list[Extraction]:
+    several, files = len(presented.files) > 1, () if presented.remotely_created else presented.files
+    pages = [read_file(data, presented.reading, f"image[{n}]" if several else "image") for n, data in enumerate(files)]
+    if (count := sum(len(page.signatures) for page in pages)) > MOST_SIGNATURES:
+        raise Invalid("too_many_signatures", f"{count} were found; the most is {MOST_SIGNATURES}.", "image")
+    return pages
 
 
 def judge_signatures(
@@ -79,13 +67,15 @@ def judge_signatures(
     mandate: Mandate,
     policy: Policy,
     presented: Presentation,
-    signatures: Sequence[Found],
+    pages: Sequence[Extraction],
     stamps: Mapping[Facsimile, Specimen],
 ) -> list[Judged]:
     """Each goes to the signatory whom it is most like, so one hand cannot count as two people."""
     calibration = examiner.calibration
     people = [
-        examiner.profiles.get(one, state.profile_version) for one, state in seen.signatories.items() if signatures
+        examiner.profiles.get(one, state.profile_version)
+        for one, state in seen.signatories.items()
+        if any(page.signatures or page.as_one for page in pages)
     ]
     if any(one.version != seen.signatories[one.id].profile_version for one in people):
         raise Stale
@@ -93,7 +83,10 @@ def judge_signatures(
     rate = policy.false_accept_rate(*presented.money, calibration.false_accept_rate) / mandate.chances(*presented.money)
     histories = {one: state.history if policy.learning.own_scale else () for one, state in seen.signatories.items()}
     judged: list[Judged] = []
-    for image, found in signatures:
+    profiles = [one.profile for one in people]
+    for image, found in (
+        (n, one) for n, page in enumerate(pages) for one in likelier_reading(page, profiles, calibration)
+    ):
         specimen = Specimen.of(found.ink)
         verdicts = [
             (

@@ -14,7 +14,7 @@ from app.services.examiner import Examiner
 from app.services.retries import until_fresh
 from app.services.validation.concluding import conclude
 from app.services.validation.examining import examine, open_snapshot
-from app.services.validation.judging import Presentation, read_signatures
+from app.services.validation.judging import Presentation, read_pages
 from app.storage.ledger import Ledger
 from app.storage.queries import validations
 
@@ -47,7 +47,7 @@ def rehearse(
 ) -> list[Validation]:
     """One for each set of rules. The image is read once."""
     seen, in_force = open_snapshot(ledger, presented.account_id)
-    read, made = read_signatures(presented), []
+    pages, made = read_pages(presented), []
     with ledger.read() as connection:
         stored = validations.presentations(connection, presented.account_id, presented.transaction_id, *presented.money)
     earlier = [
@@ -56,7 +56,7 @@ def rehearse(
     ]
     for policy, calibration in tried:
         own = replace(examiner, calibration=calibration or examiner.calibration)
-        examined = examine(ledger, own, seen, policy or in_force, presented, read)
+        examined = examine(ledger, own, seen, policy or in_force, presented, pages)
         for one in examined.judged:
             if not one.stamp_id and one.original_id in (None, supposed.without_validation):
                 one.original_id = supposed.original_id

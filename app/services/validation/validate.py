@@ -8,7 +8,7 @@ from app.services.examiner import Examiner
 from app.services.retries import OnCommit, nothing_more, until_fresh
 from app.services.validation.concluding import conclude
 from app.services.validation.examining import examine, open_snapshot, trace_ink
-from app.services.validation.judging import Presentation, read_signatures
+from app.services.validation.judging import Presentation, read_pages
 from app.services.validation.lockouts import weigh
 from app.services.validation.recording import record
 from app.storage.ledger import Ledger
@@ -25,7 +25,7 @@ def validate(
     on_commit: OnCommit[Validation] = nothing_more,
 ) -> Validation:
     seen, policy = open_snapshot(ledger, presented.account_id)
-    examined = examine(ledger, examiner, seen, policy, presented, read_signatures(presented))
+    examined = examine(ledger, examiner, seen, policy, presented, read_pages(presented))
 
     # Under the account's lock, so that requests sent at once cannot outrun the lockout or clear one cheque twice.
     with ledger.write() as connection:

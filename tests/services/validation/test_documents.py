@@ -7,6 +7,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from app.imaging import pipeline
+from app.imaging.ink import Extraction, Reading
+from app.imaging.pipeline import extract
 from app.synthetic.cards import card as specimen_card
 from tests.imaging.specimens import saved
 from tests.imaging.test_card import one_above_another, specimens
@@ -82,3 +84,15 @@ def test_print_that_cleaning_misses_counts_for_nothing_once_two_references_share
     assert with_print["decision"] != "accept"
     assert with_print["score"] < without["score"] + 1
     assert branch.teller.validate("A", overprinted(genuine(1, 10)))["decision"] != "reject"
+
+
+def test_the_references_decide_whether_two_words_on_a_cheque_are_one_name_or_two_signatures(branch, monkeypatch):
+    def read_as(parts, whole):
+        found = [extract(data, Reading()).signatures[0] for data in (*parts, whole)]
+        page = Extraction(1, 1, tuple(found[:-1]), as_one=found[-1])
+        monkeypatch.setattr("app.services.validation.judging.read_file", lambda *_: page)
+        return [result["decision"] for result in branch.teller.validate("one", b"cheque")["results"]]
+
+    branch.teller.open("one", 8)
+    assert read_as([genuine(5, 0), genuine(6, 0)], genuine(8, 10)) == ["accept"]
+    assert read_as([genuine(8, 11), genuine(6, 1)], genuine(5, 1)) == ["accept", "reject"]
