@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from app.imaging.bitmaps import padded
+from app.imaging.bitmaps import bounds, padded
 from app.imaging.finish import quality
 from app.imaging.finish.outline import LONGEST_SIDE, smoothed, within_longest_side
 from app.imaging.ink import Extraction, FoundSignature, Ink, Reading, Scan, UnusableImage
@@ -17,12 +17,13 @@ from app.imaging.page.sheet import cut_out_sheet
 from app.imaging.page.upright import Page, read_page
 from app.imaging.pen.crops import signatures_in_crop
 from app.imaging.pen.documents import turn_of, upright
-from app.imaging.pen.places import Place, find_places, whole_line
+from app.imaging.pen.places import LIKELY, Place, find_places, whole_line
 from app.imaging.pen.separator import Handwriting, separate
 
 BLEED = 4  # Pixels read beyond a region, to see which marks run on outside it.
 CLEARING_WIDTH = 1750  # Pixels: the widest cheque at 200 dpi. Tags are not trusted to tell.
 LONGEST_COARSE = 560  # Pixels. A larger signature keeps its detail however it was scanned, and gets no allowance.
+ENLARGED = 1.5  # Pixels to one of the file's. Finding the marks has smoothed such ink already.
 MOST_PLACES = 24  # On one page: twice the specimens that a card may have. Each costs a run of the separator.
 
 cv2.setNumThreads(1)  # Callers run one extraction a thread; OpenCV's own pool would only compete with them.
@@ -79,9 +80,9 @@ def _from_crop(page: Page, reading: Reading) -> Extraction:
 def _from_document(page: Page, reading: Reading) -> Extraction:
     view, unclear = upright(page, reading.document)
     places = find_places(view)
-    coarse = page.stretched or (
-        reading.document == "cheque" and page.bitonal and view.page.pixels.shape[1] <= CLEARING_WIDTH
-    )
+    # Levelling a page that lay askew adds margins, so it is the front that is measured.
+    width = view.on_page(bounds(view.front > LIKELY)).width if view.front.max() > LIKELY else view.page.pixels.shape[1]
+    coarse = page.stretched or (reading.document == "cheque" and page.bitonal and width <= CLEARING_WIDTH)
     if len(places.found) > MOST_PLACES:
         raise UnusableImage("too_many_signatures", f"The page has more than {MOST_PLACES} signatures. Give `region`.")
 
@@ -99,13 +100,13 @@ def _from_document(page: Page, reading: Reading) -> Extraction:
 
 
 def _finished(written: Handwriting, coarse: bool, reading: Reading) -> FoundSignature:
-    """`coarse` says that it is from a clearing image or a fax, whose outline is a staircase unless it was turned."""
+    """`coarse` says that it is from a clearing image or a fax, whose outline is a staircase until it is enlarged."""
     length = max(written.ink.shape) / written.page.scale
     quality.check_strokes(written.ink, written.page.scale)
     findings = quality.findings(length, written.unsure, written.chance)
     dpi, assumed = settle_dpi(length, reading.dpi, written.page.dpi)
     pixels = within_longest_side(
-        smoothed(written.ink) if coarse and (written.bitonal or written.page.stretched) else written.ink
+        smoothed(written.ink) if coarse and (written.page.scale < ENLARGED or written.page.stretched) else written.ink
     )
     scan: Scan | None = None
     if coarse and length <= LONGEST_COARSE:
