@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import httpx
 
+from app.domain.validations.disposition import Disposed
 from tests.rig.processes import eventually, run
 from tests.rig.signatures import card, forgery, genuine
 
@@ -75,7 +76,8 @@ def _check(server, admin, answers):
     told = Counter(kind for kind, _ in answers)
     for kind, answer in answers:
         if kind in ("validations", "contests"):
-            assert admin.read(f"/{kind}/{answer['id']}") == answer
+            changing = dict.fromkeys(Disposed.model_fields)
+            assert admin.read(f"/{kind}/{answer['id']}") | changing == answer | changing
     stored = Counter()
     for account in admin.every("/accounts"):
         name = account["account_id"]

@@ -118,6 +118,9 @@ class _Clerk:
                 record_failed(self.ledger, connection, self.batch, item, fault, sides)
 
     def _fault_in_judging(self, item: PendingItem, sides: Sides) -> Reason | None:
+        if sides.front is None:
+            _log.error("an item was damaged in storage", extra={"batch_id": item.batch_id, "position": item.position})
+            return _FAILED
         try:
             self._judge(item, sides)
         except Settled, Busy, Misconfigured:  # Not the item's fault: the job runs again.

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from cryptography.exceptions import InvalidTag
 from pydantic import BaseModel
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
@@ -94,11 +95,14 @@ def pending(connection: Connection, batch_id: str, first: int, last: int) -> lis
 
 
 def images(connection: Connection, cipher: Cipher, item: PendingItem) -> Sides | None:
-    """None once it is settled."""
+    """None once it is settled. With no front at all, they were damaged in storage."""
     if (row := connection.execute(_UPLOAD, item.key).first()) is None:
         return None
     place = f"{item.batch_id}/{item.position}"
-    return Sides(cipher.open(f"upload/{place}", row.content), row.back and cipher.open(f"back/{place}", row.back))
+    try:
+        return Sides(cipher.open(f"upload/{place}", row.content), row.back and cipher.open(f"back/{place}", row.back))
+    except InvalidTag:
+        return Sides(None)
 
 
 def set_tries(connection: Connection, item: PendingItem, tries: int) -> None:

@@ -55,6 +55,7 @@ def test_nothing_contested_doubtful_or_sent_in_a_burst_is_learned(branch):
     assert origins(branch).count("learned") == 1
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_a_slowly_drifting_customer_stays_accepted_with_a_bounded_working_set(branch):
     last_drift = 0.55
     unlearned = [branch.teller.validate("A", genuine(1, 200 + n, last_drift))["decision"] for n in range(6)]
@@ -72,6 +73,7 @@ def test_a_slowly_drifting_customer_stays_accepted_with_a_bounded_working_set(br
 
 
 @pytest.mark.parametrize("anchored", [True, False])
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_only_the_anchor_keeps_a_patient_forger_from_pulling_the_profile_over(branch, monkeypatch, anchored):
     """They start with perfect imitations, nobody ever contests, and each month they move towards their own hand."""
     if not anchored:

@@ -24,11 +24,12 @@ def rescanned(data):
 
 
 def stamped(data):
-    """In the pen's own colour, so that it cannot be removed."""
+    """In the pen's own colour, so that the separator cannot be sure of every pixel."""
     page = ImageOps.expand(Image.open(io.BytesIO(data)).convert("L"), 110, 255)
     stamp, (x, y) = Image.new("L", page.size, 255), (page.width // 2, page.height // 2)
     ImageDraw.Draw(stamp).rectangle((x - 150, y - 110, x + 150, y + 110), outline=0, width=4)
-    return saved(ImageChops.darker(page, stamp.rotate(12, Image.Resampling.BICUBIC, fillcolor=255)), "PNG")
+    ImageDraw.Draw(stamp).text((x, y), "RECEIVED", 0, anchor="mm", font_size=48)
+    return saved(ImageChops.darker(page, stamp), "PNG")
 
 
 @pytest.fixture
