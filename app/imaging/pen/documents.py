@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.imaging.bitmaps import Pieces, grown, padded
-from app.imaging.ink import Box, Document, UnusableImage
+from app.imaging.bitmaps import Pieces, bounds, grown, padded
+from app.imaging.ink import Bitmap, Box, Document, UnusableImage
 from app.imaging.page.marks import FAINTEST_INK
 from app.imaging.page.skew import skew
 from app.imaging.page.upright import Page
 from app.imaging.pen.overview import Overview, small_view
-from app.imaging.pen.places import LIKELY, SURE
+from app.imaging.pen.places import FAINT_HINT, LIKELY, SURE
 from app.imaging.pen.planes import darkness
 
 ASPECTS = (1.6, 4.0)  # Width over height. Cheques run from 2.0 to 2.8.
@@ -56,9 +56,19 @@ def _upright_cheque(page: Page) -> Upright:
         fills = cells.area >= FILLS_PAGE * view.front.size
         if (fills and not quarters) or look == MOST_LOOKS:
             break
-        part = view.page if fills else view.page.cropped(view.on_page(padded(cells, 1 + min(cells[2:]) // 16)))
+        # A white cheque on a white page has no edge, and a signature may run on beyond what was taken for it.
+        beyond = grown(fronts.only(largest), 1 + min(cells[2:]) // 4) & (
+            np.maximum(view.signature, view.printed) > FAINT_HINT
+        )
+        whole = padded(bounds(fronts.only(largest) | (beyond & _in_rows_of(cells, beyond))), 1 + min(cells[2:]) // 16)
+        part = view.page if fills else view.page.cropped(view.on_page(whole))
         view = _levelled(part.turned(-90 * quarters), "cheque")
     return Upright(view, unclear=bool(quarters) or chance < SURE or cells.width < ASPECTS[0] * cells.height)
+
+
+def _in_rows_of(cells: Box, like: Bitmap) -> Bitmap:
+    rows = np.arange(len(like))[:, None]
+    return np.asarray((rows >= cells.y) & (rows < cells.y + cells.height))
 
 
 def _upright_card(page: Page) -> Upright:
