@@ -17,7 +17,6 @@ def upgrade() -> None:
     _copy_to_reviews_and_items()
     for columns in ([], ["batch_id"], ["reason"], ["sampled"]):
         _index("reviews", *columns, "status", "risk", "id")
-    _index("reviews", "status", "size")
     _index("batch_items", "batch_id", "risk", "position")
 
 

@@ -242,7 +242,6 @@ reviews = Table(
     Index(None, "batch_id", "status", "risk", "id"),
     Index(None, "reason", "status", "risk", "id"),
     Index(None, "sampled", "status", "risk", "id"),
-    Index(None, "status", "size"),
     Index(None, "status", "deadline", "id"),
     Index(None, "account_id", "status", "deadline"),
     Index(None, "batch_id", "status", "deadline"),
